@@ -1,0 +1,66 @@
+package resolve
+
+import (
+	"iter"
+	"slices"
+
+	"jarfs/resolve/jar"
+)
+
+// Changes yields the directory and name of everything that v resolves otherwise than old does:
+// files that came, went or have another source, and directories that came or went.
+// If v was made from old by With, it visits only the archives that differ.
+func (v *View) Changes(old *View) iter.Seq2[string, string] {
+	return func(yield func(dir, name string) bool) { changes(old.root, v.root, yield) }
+}
+
+// changes compares two versions of a directory, of which one may be nil.
+func changes(before, after *directory, yield func(dir, name string) bool) bool {
+	if before == after {
+		return true
+	}
+	if before == nil {
+		before = &directory{path: after.path}
+	} else if after == nil {
+		after = &directory{path: before.path}
+	}
+	for _, name := range suspects(before, after) {
+		was, _ := Node{dir: before}.Child(name)
+		is, _ := Node{dir: after}.Child(name)
+		same := was.IsDir() == is.IsDir() && slices.Equal(was.copies, is.copies)
+		if !same && !yield(after.path, name) || !changes(was.dir, is.dir, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// suspects returns the names that two versions of a directory may resolve differently.
+func suspects(before, after *directory) []string {
+	var names []string
+	for _, part := range unshared(before.parts, after.parts) {
+		for e := range part.Entries() {
+			names = append(names, e.Base())
+		}
+	}
+	for _, pair := range [][2]*directory{{before, after}, {after, before}} {
+		for _, sub := range pair[0].subdirs {
+			if pair[1].subdir(sub.name) != sub {
+				names = append(names, sub.name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// unshared returns what is left of two lists without their common start and end.
+func unshared(a, b []jar.Dir) []jar.Dir {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return slices.Concat(a, b)
+}

@@ -1,0 +1,140 @@
+// Package jar reads jars and class directories as the JVM does.
+//
+// It has a zip reader of its own because archive/zip accepts jars that the JVM skips, rejects
+// some that it reads, and spends several times the memory on each entry.
+package jar
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// ErrCorrupt is wrapped by every error that blames the content of a jar.
+var ErrCorrupt = errors.New("not a whole jar")
+
+func corrupt(cause string) error { return fmt.Errorf("%w: %s", ErrCorrupt, cause) }
+
+// An Archive is the index of one class-path entry: a jar or a class directory.
+// It never changes, and is safe for concurrent use.
+type Archive struct {
+	path     string
+	info     fs.FileInfo
+	file     *os.File             // nil for a class directory
+	modTimes map[string]time.Time // of a class directory's files, by name
+
+	dirs    []span
+	records []record // grouped by directory, and in name order within one
+	names   string   // the base names of all records, end to end
+}
+
+// A span is a directory and its run of records.
+type span struct {
+	path       string
+	start, end uint32
+}
+
+// A record holds no pointers, so the garbage collector never scans the bulk of an index.
+type record struct {
+	offset, packed, size int64
+	crc, dir, name       uint32
+	nameLen              uint16
+	deflated             bool
+}
+
+// Open indexes the jar or class directory at path. A jar stays open, so its entries can be read
+// after it is replaced, until Close is called or the Archive is garbage.
+func Open(path string) (*Archive, error) {
+	// O_NONBLOCK: a FIFO on the class path must not hang us.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	if info.IsDir() {
+		return scanClassDir(path, info), file.Close()
+	}
+	a := &Archive{path: path, info: info, file: file}
+	if _, err := a.readIndex(); err != nil {
+		return nil, errors.Join(&fs.PathError{Op: "open", Path: path, Err: err}, file.Close())
+	}
+	return a, nil
+}
+
+// Close releases the jar. Its entries can no longer be read.
+func (a *Archive) Close() error {
+	if a.IsDir() {
+		return nil
+	}
+	return a.file.Close()
+}
+
+// Path returns the path that was given to Open.
+func (a *Archive) Path() string { return a.path }
+
+// IsDir reports whether a is a class directory.
+func (a *Archive) IsDir() bool { return a.file == nil }
+
+// Dirs yields the directories that hold files or have an entry of their own.
+func (a *Archive) Dirs() iter.Seq[Dir] {
+	return func(yield func(Dir) bool) {
+		for i := range a.dirs {
+			if !yield(Dir{a, &a.dirs[i]}) {
+				return
+			}
+		}
+	}
+}
+
+// Entries yields every file.
+func (a *Archive) Entries() iter.Seq[Entry] { return a.entries(a.records) }
+
+func (a *Archive) entries(records []record) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for i := range records {
+			if !yield(Entry{a, &records[i]}) {
+				return
+			}
+		}
+	}
+}
+
+func (a *Archive) base(r *record) string { return a.names[r.name : r.name+uint32(r.nameLen)] }
+
+// A Dir is the files that one Archive has directly in one directory.
+type Dir struct {
+	archive *Archive
+	span    *span
+}
+
+// Archive returns the archive that d is part of.
+func (d Dir) Archive() *Archive { return d.archive }
+
+// Path returns the directory's name in the form of io/fs: "a/b", or "." for the root.
+func (d Dir) Path() string { return d.span.path }
+
+// Entries yields the files in name order.
+func (d Dir) Entries() iter.Seq[Entry] { return d.archive.entries(d.records()) }
+
+// Find returns the file with that base name.
+func (d Dir) Find(base string) (Entry, bool) {
+	records := d.records()
+	i, ok := slices.BinarySearchFunc(records, base, func(r record, base string) int {
+		return strings.Compare(d.archive.base(&r), base)
+	})
+	if !ok {
+		return Entry{}, false
+	}
+	return Entry{d.archive, &records[i]}, true
+}
+
+func (d Dir) records() []record { return d.archive.records[d.span.start:d.span.end] }

@@ -1,0 +1,75 @@
+package jar
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+)
+
+// CheckWhole returns an error that wraps ErrCorrupt unless file is one complete jar.
+//
+// It is stricter than Open. The JVM allows bytes before and after a jar, so it would take a fat
+// jar that is cut short for the last jar stored inside it.
+func CheckWhole(file *os.File) error {
+	_, err := indexWhole(file)
+	return err
+}
+
+// CheckContent is CheckWhole, and also inflates every entry and checks its CRC.
+func CheckContent(file *os.File) error {
+	a, err := indexWhole(file)
+	if err != nil {
+		return err
+	}
+	for e := range a.Entries() {
+		in, err := e.Open()
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(io.Discard, in)
+		if err := errors.Join(err, in.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func indexWhole(file *os.File) (*Archive, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	a := &Archive{path: file.Name(), info: info, file: file}
+	l, err := a.readIndex()
+	if err != nil {
+		return nil, err
+	}
+	if l.trailing != 0 {
+		return nil, corrupt("it does not end where its zip directory ends, so it is cut short or has bytes added")
+	}
+	const longestLauncher = 1 << 20
+	leading := make([]byte, min(l.first, longestLauncher))
+	if _, err := file.ReadAt(leading, 0); err != nil {
+		return nil, err
+	}
+	if hasLocalHeader(leading) {
+		return nil, corrupt("it has entries that its zip directory lacks, so it is cut short or is two jars joined")
+	}
+	return a, nil
+}
+
+// hasLocalHeader looks at more than the signature, which a native launcher may well contain.
+func hasLocalHeader(b []byte) bool {
+	const newestZipVersion = 63
+	for {
+		_, b, _ = bytes.Cut(b, []byte(localSig))
+		if len(b) < localLen-len(localSig) {
+			return false
+		}
+		version, method := le.Uint16(b), le.Uint16(b[4:])
+		if version <= newestZipVersion && (method == stored || method == deflated) {
+			return true
+		}
+	}
+}

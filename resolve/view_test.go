@@ -1,0 +1,174 @@
+package resolve_test
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"jarfs/internal/jartest"
+	"jarfs/resolve"
+	"jarfs/resolve/jar"
+)
+
+func open(t *testing.T, content []byte) *jar.Archive {
+	t.Helper()
+	a, err := jar.Open(jartest.Write(t, filepath.Join(t.TempDir(), "a.jar"), content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+func newJar(t *testing.T, files ...string) *jar.Archive {
+	t.Helper()
+	return open(t, jartest.Deflated(files...))
+}
+
+// contents returns each file's text, and "/" for each directory.
+func contents(t *testing.T, view *resolve.View) map[string]string {
+	t.Helper()
+	tree := map[string]string{}
+	err := fs.WalkDir(view, ".", func(name string, d fs.DirEntry, err error) error {
+		content := []byte("/")
+		if err == nil && !d.IsDir() {
+			content, err = fs.ReadFile(view, name)
+		}
+		tree[name] = string(content)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	delete(tree, ".")
+	return tree
+}
+
+func TestParentFirstWithJoinedServices(t *testing.T) {
+	outer := newJar(t, "p/A.class", "outer", "META-INF/services/S", "a.One # no line end")
+	view := resolve.NewView(resolve.Chain{
+		{outer},
+		{newJar(t, "p/A.class", "inner", "p/B.class", "inner", "META-INF/services/S", "", "empty/", ""), outer},
+		{newJar(t, "p/B.class", "child", "top", "child", "META-INF/services/S", "b.Two\r\n", "META-INF/services/T", "t")},
+	}, 1<<20)
+	want := map[string]string{
+		"p": "/", "p/A.class": "outer", "p/B.class": "inner", "top": "child", "empty": "/", "META-INF": "/",
+		"META-INF/services": "/", "META-INF/services/S": "a.One # no line end\nb.Two\r\n", "META-INF/services/T": "t",
+	}
+	if got := contents(t, view); !maps.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if err := fstest.TestFS(view, slices.Collect(maps.Keys(want))...); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAFileAndADirectoryOfOneNameNeverHideAClass(t *testing.T) {
+	view := resolve.NewView(resolve.Chain{{
+		newJar(t, "p", "file", "A.class/x", "x"),
+		newJar(t, "p/B.class", "class", "A.class", "class"),
+	}}, 0)
+	if got := contents(t, view); !maps.Equal(got, map[string]string{"p": "/", "p/B.class": "class", "A.class": "class"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// Each view is made from the one before, and is held to a model that is built from nothing.
+func TestRandomChainsMatchTheModel(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	dirs := []string{".", "a", "a/b", "a/b/c", "a-b", "d/e", "META-INF/services"}
+	jars := make([]*jar.Archive, 12)
+	files := map[*jar.Archive][]string{}
+	for i := range jars {
+		var names, pairs []string
+		for range random.IntN(6) {
+			if name := path.Join(dirs[random.IntN(len(dirs))], fmt.Sprint("f", random.IntN(3))); !slices.Contains(names, name) {
+				names, pairs = append(names, name), append(pairs, name, fmt.Sprintln(i))
+			}
+		}
+		jars[i] = newJar(t, pairs...)
+		files[jars[i]] = names
+	}
+	model := func(layer resolve.Layer) map[string]string {
+		tree := map[string]string{}
+		for _, a := range layer {
+			for _, name := range files[a] {
+				if tree[name] == "" || path.Dir(name) == "META-INF/services" {
+					tree[name] += fmt.Sprintln(slices.Index(jars, a))
+				}
+				for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+					tree[dir] = "/"
+				}
+			}
+		}
+		return tree
+	}
+
+	view, tree := resolve.NewView(nil, 1<<10), map[string]string{}
+	for round := range 500 {
+		layer := slices.Clone(view.Order())
+		for range 1 + random.IntN(3) {
+			a := jars[random.IntN(len(jars))]
+			if layer = slices.DeleteFunc(layer, func(b *jar.Archive) bool { return a == b }); random.IntN(2) == 0 {
+				layer = slices.Insert(layer, random.IntN(len(layer)+1), a)
+			}
+		}
+		next, want := view.With(resolve.Chain{layer}), model(layer)
+		if got := contents(t, next); !maps.Equal(got, want) {
+			t.Fatalf("round %d: got %q, want %q", round, got, want)
+		}
+		if !maps.Equal(contents(t, view), tree) {
+			t.Fatalf("round %d: the old view changed", round)
+		}
+
+		changed, differs := map[string]bool{}, map[string]bool{}
+		for dir, name := range next.Changes(view) {
+			changed[path.Join(dir, name)] = true
+		}
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(tree)) {
+			if want[name] != tree[name] {
+				differs[name] = true
+			}
+		}
+		if !maps.Equal(changed, differs) {
+			t.Fatalf("round %d: Changes gave %v, want %v", round, changed, differs)
+		}
+		view, tree = next, want
+	}
+}
+
+// Allocations stand in for time, which a test can't measure reliably.
+func TestAddingAJarCostsNoMoreOnALargeClassPath(t *testing.T) {
+	small := newJar(t, "org/app/Main.class", "main")
+	cost := func(packages int) float64 {
+		var files []string
+		for i := range packages {
+			files = append(files, fmt.Sprintf("org/lib/p%d/A.class", i), "")
+		}
+		parent := resolve.Layer{open(t, jartest.Stored(files...))}
+		view := resolve.NewView(resolve.Chain{parent}, 0)
+		return testing.AllocsPerRun(10, func() {
+			for range view.With(resolve.Chain{parent, {small}}).Changes(view) {
+				continue
+			}
+		})
+	}
+	if few, many := cost(1), cost(5000); many > few {
+		t.Errorf("%v allocations beside one package, and %v beside 5000", few, many)
+	}
+}
+
+func TestMergedFileOverTheLimit(t *testing.T) {
+	huge := strings.Repeat("#", 9<<20)
+	view := resolve.NewView(resolve.Chain{{newJar(t, "META-INF/services/S", huge), newJar(t, "META-INF/services/S", huge)}}, 0)
+	if _, err := view.Open("META-INF/services/S"); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
