@@ -1,0 +1,127 @@
+package sync
+
+import (
+	"context"
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+const sidecarSuffix = ".md5"
+
+// A stamp is what a jar's own inode says of it. A sidecar can't prove anything, since a writer
+// that is not jarfs can leave it beside other bytes. A stamp can: it holds only while the jar is
+// still the version that it names.
+type stamp struct {
+	md5     Digest
+	jar     string // the jar's Version
+	sidecar string // the Version of a sidecar that is known to be true, or "-"
+}
+
+const stampFormat = "1"
+
+func (s stamp) String() string {
+	return strings.Join([]string{stampFormat, s.md5.String(), s.jar, s.sidecar}, " ")
+}
+
+func parseStamp(text string) (s stamp, ok bool) {
+	fields := strings.Split(text, " ")
+	if len(fields) != 4 || fields[0] != stampFormat || s.md5.UnmarshalText([]byte(fields[1])) != nil {
+		return s, false
+	}
+	s.jar, s.sidecar = fields[2], fields[3]
+	return s, true
+}
+
+// A gap is what the library lacks of a jar.
+type gap int
+
+const (
+	lacksNothing gap = iota
+	lacksSidecar
+	lacksJar
+)
+
+// compare also returns what is known of the library's jar, unless the gap is lacksJar.
+func (l *Library) compare(ctx context.Context, jar Jar) (gap, stamp, error) {
+	info, err := l.store.stat(ctx, jar.Name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return lacksJar, stamp{}, nil
+	case err != nil:
+		return lacksJar, stamp{}, err
+	case info.Mode.IsDir():
+		return lacksJar, stamp{}, fmt.Errorf("%q is a directory there; remove it, or rename the jar", jar.Name)
+	case info.Size != jar.Size:
+		return lacksJar, stamp{}, nil
+	}
+
+	text, err := l.store.stamp(ctx, jar.Name)
+	if errors.Is(err, ErrUnavailable) {
+		return lacksJar, stamp{}, err
+	}
+	known, ok := parseStamp(text) // any other error only means that there is no evidence
+	if !ok || known.jar != info.Version {
+		known = stamp{jar: info.Version, sidecar: "-"}
+		if known.md5, err = l.hash(ctx, jar.Name, info); err != nil {
+			return lacksJar, stamp{}, err
+		}
+	}
+	if known.md5 != jar.MD5 {
+		return lacksJar, stamp{}, nil
+	}
+
+	g, err := l.checkSidecar(ctx, jar, &known)
+	if err == nil && known.String() != text {
+		err = l.tryStamp(ctx, jar.Name, known)
+	}
+	return g, known, err
+}
+
+// hash downloads a jar that has no stamp. That is better than uploading it again, since a new
+// modification time fails the YARN jobs that were submitted with it.
+func (l *Library) hash(ctx context.Context, name string, before Info) (Digest, error) {
+	sum := md5.New()
+	readErr := l.store.read(ctx, name, sum)
+	if errors.Is(readErr, errStalled) {
+		return Digest{}, readErr
+	}
+	after, err := l.store.stat(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && after.Version != before.Version {
+		return Digest{}, fmt.Errorf("%w: %q keeps being replaced", ErrUnavailable, name)
+	}
+	return Digest(sum.Sum(nil)), errors.Join(readErr, err)
+}
+
+// checkSidecar notes the sidecar's version in known if it is true.
+func (l *Library) checkSidecar(ctx context.Context, jar Jar, known *stamp) (gap, error) {
+	const longest = 4096 // a line of md5sum's, which Kite accepts, is far shorter
+	name := jar.Name + sidecarSuffix
+	info, err := l.store.stat(ctx, name)
+	if err == nil && info.Version == known.sidecar {
+		return lacksNothing, nil
+	}
+	var text strings.Builder
+	if err == nil && info.Size <= longest {
+		err = l.store.read(ctx, name, &text)
+	}
+	if errors.Is(err, ErrUnavailable) {
+		return lacksSidecar, err
+	}
+	// Kite compares exactly the first 32 bytes, and uploads again if they differ at all.
+	if err != nil || !strings.HasPrefix(text.String(), jar.MD5.String()) {
+		return lacksSidecar, nil //nolint:nilerr // A sidecar that can't be read is replaced.
+	}
+	known.sidecar = info.Version
+	return lacksNothing, nil
+}
+
+// tryStamp lets a refusal pass: without a stamp the next comparison is slower, and just as right.
+func (l *Library) tryStamp(ctx context.Context, name string, s stamp) error {
+	if err := l.store.setStamp(ctx, name, s.String()); errors.Is(err, ErrUnavailable) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+)
+
+// ErrUnavailable is wrapped by the errors that may pass if the call is made again later.
+var ErrUnavailable = errors.New("unavailable")
+
+// A Store is a directory on some filesystem. Names are relative to it, in the form of io/fs.
+// It is safe for concurrent use.
+//
+// A call that fails may still have taken effect. A store never retries: it wraps ErrUnavailable and
+// leaves that to the Library. Where they apply, its errors match fs.ErrNotExist, fs.ErrPermission,
+// syscall.ENOSPC and syscall.EDQUOT. A call that waits on a network returns when ctx is done.
+type Store interface {
+	// String returns the URL of the directory.
+	String() string
+
+	Stat(ctx context.Context, name string) (Info, error)
+
+	// List returns the base names in a directory.
+	List(ctx context.Context, dir string) ([]string, error)
+
+	// Read copies a file to w.
+	Read(ctx context.Context, name string, w io.Writer) error
+
+	// Write makes a new file of mode 0644, in a directory that exists. When it returns nil,
+	// the file is complete and durable.
+	Write(ctx context.Context, name string, r io.Reader) error
+
+	// MkdirAll makes the missing directories on the way to dir, with perm whatever the umask.
+	MkdirAll(ctx context.Context, dir string, perm fs.FileMode) error
+
+	// Rename is atomic. A file replaces a file. A directory replaces an empty one, and fails
+	// against one that is not empty.
+	Rename(ctx context.Context, from, to string) error
+
+	// RemoveAll removes a file or a tree. That it is missing is no error.
+	RemoveAll(ctx context.Context, name string) error
+
+	// SetStamp attaches a short text to a file, without changing its Version. The text follows the
+	// file through Rename. A store without stamps returns errors.ErrUnsupported.
+	SetStamp(ctx context.Context, name, stamp string) error
+
+	// Stamp returns the text that SetStamp attached, or "" if there is none.
+	Stamp(ctx context.Context, name string) (string, error)
+
+	io.Closer
+}
+
+// Info describes a file in a Store.
+type Info struct {
+	Size int64
+	Mode fs.FileMode
+
+	// Version changes when the file is replaced or written, and not when it is renamed.
+	// It has no spaces.
+	Version string
+}

@@ -1,0 +1,281 @@
+package storetest
+
+import (
+	"context"
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	jarsync "jarfs/sync"
+)
+
+const (
+	jarName = "a.jar"
+	sidecar = "a.jar.md5"
+	timeout = 30 * time.Second
+)
+
+func jarOf(content string) jarsync.Jar {
+	return jarsync.Jar{Name: jarName, Content: strings.NewReader(content), Size: int64(len(content)), MD5: md5.Sum([]byte(content))}
+}
+
+func digest(content string) string { return fmt.Sprintf("%x", md5.Sum([]byte(content))) }
+
+func (f fixture) library(timeout time.Duration, h hook) *jarsync.Library {
+	if h == nil {
+		return jarsync.NewLibrary(f.store, timeout)
+	}
+	return jarsync.NewLibrary(hooked{f.store, h}, timeout)
+}
+
+// publish returns the calls that it took.
+func (f fixture) publish(content string, want jarsync.Result) (ops []string) {
+	f.Helper()
+	library := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+		ops = append(ops, op)
+		return call()
+	})
+	if got, err := library.Publish(f.Context(), jarOf(content)); got != want || err != nil {
+		f.Fatalf("publishing %q: got %q, %v; want %q", content, got, err, want)
+	}
+	f.want(jarName, content)
+	return ops
+}
+
+func (f fixture) wantPublished(content string) {
+	f.Helper()
+	f.want(jarName, content)
+	f.want(sidecar, digest(content))
+}
+
+func (f fixture) wantTidy() {
+	f.Helper()
+	if left := slices.Concat(f.list(".jarfs/tmp"), f.list(".jarfs/slot/"+jarName)); len(left) > 0 {
+		f.Fatalf("left behind: %q", left)
+	}
+}
+
+func publishWritesKitesLayout(f fixture) {
+	f.publish("abc", jarsync.Uploaded)
+	f.want(sidecar, "900150983cd24fb0d6963f7d28e17f72") // RFC 1321's example
+	f.publish("abd", jarsync.Uploaded)
+	f.wantPublished("abd")
+	f.wantTidy()
+	if names := f.list("."); !slices.Equal(names, []string{".jarfs", jarName, sidecar}) {
+		f.Errorf("the library has %q", names)
+	}
+	for name, mode := range map[string]fs.FileMode{".": fs.ModeDir | 0o755, jarName: 0o644, sidecar: 0o644} {
+		if got := f.stat(name).Mode; got != mode {
+			f.Errorf("%s has mode %v", name, got)
+		}
+	}
+}
+
+func sendIsInvisibleUntilCommit(f fixture) {
+	f.publish("old", jarsync.Uploaded)
+	sending := true
+	library := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+		if !sending && strings.HasPrefix(op, "Write") {
+			f.Errorf("%s after Send", op)
+		}
+		return call()
+	})
+	dropped, kept := library.NewUpload(jarOf("dropped")), library.NewUpload(jarOf("new"))
+	f.must(errors.Join(dropped.Send(f.Context()), kept.Send(f.Context())))
+	sending = false
+	dropped.Discard(f.Context())
+	f.wantPublished("old")
+	_, err := kept.Commit(f.Context())
+	f.must(err)
+	f.wantPublished("new")
+	f.wantTidy()
+}
+
+func sharedLibraryStaysShared(f fixture) {
+	f.must(f.store.MkdirAll(f.Context(), ".", 0o777))
+	f.publish("abc", jarsync.Uploaded)
+	for _, dir := range []string{".jarfs", ".jarfs/tmp", ".jarfs/slot", ".jarfs/slot/" + jarName} {
+		if mode := f.stat(dir).Mode; mode.Perm() != 0o777 {
+			f.Errorf("%s has mode %v", dir, mode)
+		}
+	}
+}
+
+// Send finds that the library lacks nothing, or only the sidecar. By Commit that is no longer so.
+func commitAfterTheLibraryChanged(f fixture) {
+	for _, sidecarText := range []string{digest("mine"), "wrong"} {
+		f.put(jarName, "mine")
+		f.put(sidecar, sidecarText)
+		upload := f.library(timeout, nil).NewUpload(jarOf("mine"))
+		f.must(upload.Send(f.Context()))
+		f.publish("your", jarsync.Uploaded)
+		if result, err := upload.Commit(f.Context()); result != jarsync.Uploaded || err != nil {
+			f.Fatalf("got %q, %v", result, err)
+		}
+		f.wantPublished("mine")
+	}
+}
+
+// Each call fails in turn, before and after it takes effect. Either the store is back at once, and
+// the writer must succeed, or the writer is dead from then on, and the next one must.
+func everyCallFails(f fixture) {
+	errDead := errors.New("the writer is dead")
+	for _, c := range []struct{ after, dies bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
+		for failAt, calls := 1, 1; failAt <= calls; failAt++ {
+			f.store, calls = f.newStore(f.T), 0
+			f.publish("old", jarsync.Uploaded)
+			_, err := f.library(timeout, func(_ context.Context, _ string, call func() error) error {
+				if calls++; calls < failAt || calls > failAt && !c.dies {
+					return call()
+				} else if calls == failAt && c.after {
+					_ = call()
+				}
+				if c.dies {
+					return errDead
+				}
+				return jarsync.ErrUnavailable
+			}).Publish(f.Context(), jarOf("new"))
+
+			f.Logf("%+v, call %d: %v", c, failAt, err)
+			if content := f.wantConsistent("old", "new"); (err == nil || !c.dies) && (err != nil || content != "new") {
+				f.Fatalf("the library has %q", content)
+			}
+			if c.dies {
+				// The shorter the timeout, the sooner a dead writer loses its slot.
+				for _, timeout := range []time.Duration{200 * time.Millisecond, timeout} {
+					if _, err = f.library(timeout, nil).Publish(f.Context(), jarOf("new")); err == nil {
+						break
+					}
+				}
+				f.must(err)
+			}
+			f.wantPublished("new")
+		}
+	}
+}
+
+// wantConsistent checks that the jar is one of contents, and that the sidecar is true or absent.
+func (f fixture) wantConsistent(contents ...string) string {
+	f.Helper()
+	content, sum := f.get(jarName), f.get(sidecar)
+	if !slices.Contains(contents, content) || sum != absent && sum != digest(content) {
+		f.Errorf("the jar is %q and its sidecar %q", content, sum)
+	}
+	return content
+}
+
+// Only one call runs at a time, in whatever order the writers reach it, and the library is checked after each.
+func writersRace(f fixture) {
+	for _, contents := range [][]string{{"a", "b", "c", "d", "e", "f"}, {"g", "g", "g", "g", "g", "g"}} {
+		f.put(jarName, "0")
+		f.put(sidecar, digest("0"))
+		var turn sync.Mutex
+		library := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+			turn.Lock()
+			defer turn.Unlock()
+			if strings.HasPrefix(op, "Rename") || strings.HasPrefix(op, "Remove") {
+				defer f.wantConsistent(append(slices.Clip(contents), "0")...)
+			}
+			return call()
+		})
+		var uploads atomic.Int32
+		var writers sync.WaitGroup
+		for _, content := range contents {
+			writers.Go(func() {
+				if result, err := library.Publish(f.Context(), jarOf(content)); err != nil {
+					f.Error(err)
+				} else if result == jarsync.Uploaded {
+					uploads.Add(1)
+				}
+			})
+		}
+		writers.Wait()
+		f.wantPublished(f.wantConsistent(contents...))
+		f.wantTidy()
+		if distinct := len(slices.Compact(contents)); int(uploads.Load()) != distinct {
+			f.Errorf("%d uploads of %d different jars", uploads.Load(), distinct)
+		}
+	}
+}
+
+// A writer stops between its two renames, for so long that another takes the slot and publishes.
+func slowWriterIsFenced(f fixture) {
+	overtaken := false
+	slow := f.library(timeout, func(ctx context.Context, op string, call func() error) error {
+		if op != "Rename to "+sidecar || overtaken {
+			return call()
+		}
+		overtaken = true
+		_, err := f.library(4*time.Second, nil).Publish(ctx, jarOf("quick"))
+		f.must(err)
+		defer f.wantPublished("quick")
+		return call()
+	})
+	_, err := slow.Publish(f.Context(), jarOf("slow"))
+	f.must(err)
+	f.wantPublished("slow")
+	if !overtaken {
+		f.Error("the writer was never held up")
+	}
+}
+
+func unchangedIsNotSentOrTouched(f fixture) {
+	f.publish("abc", jarsync.Uploaded)
+	jar, sum := f.stat(jarName), f.stat(sidecar)
+	ops := f.publish("abc", jarsync.Unchanged)
+	if f.stat(jarName) != jar || f.stat(sidecar) != sum {
+		f.Error("the jar or its sidecar was touched")
+	}
+	stamp, err := f.store.Stamp(f.Context(), jarName)
+	f.must(err)
+	if stamp != "" && !slices.Equal(ops, []string{"Stat a.jar", "Stamp a.jar", "Stat a.jar.md5"}) ||
+		slices.ContainsFunc(ops, func(op string) bool { return strings.HasPrefix(op, "Write") }) {
+		f.Errorf("it took %q", ops)
+	}
+}
+
+func sidecarsAreNotBelieved(f fixture) {
+	// Another writer replaces the jar, and the sidecar still matches what we are about to send.
+	f.publish("mine", jarsync.Uploaded)
+	stamp, err := f.store.Stamp(f.Context(), jarName)
+	f.must(err)
+	f.put(jarName, "your")
+	_ = f.store.SetStamp(f.Context(), jarName, stamp) // as a copy that keeps xattrs would
+	f.publish("mine", jarsync.Uploaded)
+
+	// The jar is right, and its sidecar is not what Kite can read, or is.
+	sum := digest("mine")
+	for text, want := range map[string]string{
+		absent: sum, "": sum, digest("your"): sum, strings.ToUpper(sum): sum, "\ufeff" + sum: sum, sum + "  a.jar\n": sum + "  a.jar\n",
+	} {
+		f.put(jarName, "mine")
+		f.put(sidecar, text)
+		if text == absent {
+			f.must(f.store.RemoveAll(f.Context(), sidecar))
+		}
+		before := f.stat(jarName)
+		f.publish("mine", jarsync.Unchanged)
+		f.want(sidecar, want)
+		if f.stat(jarName) != before {
+			f.Errorf("with the sidecar %q, the jar was touched", text)
+		}
+	}
+	f.wantTidy()
+}
+
+func stalledStoreTimesOut(f fixture) {
+	for name, h := range map[string]hook{
+		"hangs":   func(ctx context.Context, _ string, _ func() error) error { <-ctx.Done(); return ctx.Err() },
+		"is down": func(context.Context, string, func() error) error { return jarsync.ErrUnavailable },
+	} {
+		if _, err := f.library(50*time.Millisecond, h).Publish(f.Context(), jarOf("abc")); !errors.Is(err, jarsync.ErrUnavailable) {
+			f.Errorf("a store that %s: %v", name, err)
+		}
+	}
+}

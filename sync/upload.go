@@ -1,0 +1,196 @@
+package sync
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+	"time"
+)
+
+const (
+	workDir = ".jarfs"
+	tmpDir  = workDir + "/tmp"
+	slotDir = workDir + "/slot"
+
+	dataSuffix = ".data"
+	sumSuffix  = ".sum"
+)
+
+// An Upload is Publish in two steps, for a caller that can afford to wait now and not later.
+// It ends with Commit or Discard, and is not safe for concurrent use.
+type Upload struct {
+	library *Library
+	jar     Jar
+
+	// What Send has put in the store, if token is not "".
+	token   string
+	hasData bool
+	sidecar string // the Version of the sum file
+	claimed bool   // the files may have moved to the slot
+}
+
+// NewUpload returns an upload of jar that has done nothing yet.
+func (l *Library) NewUpload(jar Jar) *Upload { return &Upload{library: l, jar: jar} }
+
+// Send transfers what the library lacks, under names that no reader uses.
+func (u *Upload) Send(ctx context.Context) error {
+	return u.attempt(ctx, func() error { return u.send(ctx) })
+}
+
+// Commit makes the jar the library's. After a Send it costs a few round trips, whatever the size.
+func (u *Upload) Commit(ctx context.Context) (Result, error) {
+	result := Unchanged
+	err := u.attempt(ctx, func() error {
+		if u.token == "" {
+			if err := u.send(ctx); err != nil || u.token == "" {
+				return err
+			}
+		}
+		return u.commit(ctx, &result)
+	})
+	return result, err
+}
+
+// Discard removes what Send has transferred, if the store answers soon. What stays is harmless.
+func (u *Upload) Discard(ctx context.Context) {
+	if u.token == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(u.library.timeout/4, 2*time.Second))
+	defer cancel()
+	_ = u.library.store.removeAll(ctx, u.tmp())
+	if u.claimed {
+		_ = u.library.evict(ctx, u.slot(), []string{u.token + dataSuffix, u.token + sumSuffix})
+	}
+	u.reset()
+}
+
+func (u *Upload) reset()       { *u = Upload{library: u.library, jar: u.jar} }
+func (u *Upload) tmp() string  { return path.Join(tmpDir, u.token) }
+func (u *Upload) slot() string { return path.Join(slotDir, u.jar.Name) }
+
+// attempt starts afresh after each failure, since a call that failed may have taken effect.
+func (u *Upload) attempt(ctx context.Context, step func() error) error {
+	if err := CheckName(u.jar.Name); err != nil {
+		return err
+	}
+	return u.library.retry(ctx, func() error {
+		err := step()
+		if err != nil {
+			u.Discard(ctx)
+		}
+		return err
+	})
+}
+
+// send leaves the token empty if there is nothing to commit.
+func (u *Upload) send(ctx context.Context) error {
+	gap, _, err := u.library.compare(ctx, u.jar)
+	if err != nil || gap == lacksNothing {
+		return err
+	}
+	u.token, u.hasData = rand.Text(), gap == lacksJar
+	err = u.writeFiles(ctx)
+	if gap == lacksSidecar && errors.Is(err, fs.ErrPermission) {
+		// The library has the jar, and this user may only read it.
+		u.Discard(ctx)
+		return nil
+	}
+	return err
+}
+
+func (u *Upload) writeFiles(ctx context.Context) error {
+	if err := u.makeDirs(ctx); err != nil {
+		return err
+	}
+	digits := strings.NewReader(u.jar.MD5.String())
+	sum, err := u.write(ctx, sumSuffix, io.NewSectionReader(digits, 0, digits.Size()))
+	u.sidecar = sum.Version
+	if err != nil || !u.hasData {
+		return err
+	}
+	data, err := u.write(ctx, dataSuffix, io.NewSectionReader(u.jar.Content, 0, u.jar.Size))
+	if err != nil {
+		return err
+	}
+	return u.library.tryStamp(ctx, path.Join(u.tmp(), u.token+dataSuffix), stamp{u.jar.MD5, data.Version, sum.Version})
+}
+
+func (u *Upload) makeDirs(ctx context.Context) error {
+	store := u.library.store
+	root, err := u.library.root(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = store.mkdirAll(ctx, ".", 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	// Whoever may write the library must be able to take its slots, and to clear them.
+	perm := 0o755 | root.Mode&0o022
+	if err := store.mkdirAll(ctx, slotDir, perm); err != nil {
+		return err
+	}
+	return store.mkdirAll(ctx, u.tmp(), perm)
+}
+
+func (u *Upload) write(ctx context.Context, suffix string, content *io.SectionReader) (Info, error) {
+	name := path.Join(u.tmp(), u.token+suffix)
+	if err := u.library.store.write(ctx, name, content); err != nil {
+		return Info{}, err
+	}
+	info, err := u.library.store.stat(ctx, name)
+	if err == nil && info.Size != content.Size() {
+		err = fmt.Errorf("%d bytes of %q arrived, not %d", info.Size, u.jar.Name+suffix, content.Size())
+	}
+	return info, err
+}
+
+// commit takes the name's slot, and empties it into the library, which also releases it.
+func (u *Upload) commit(ctx context.Context, result *Result) error {
+	l, sidecar := u.library, u.jar.Name+sidecarSuffix
+	data, sum := path.Join(u.slot(), u.token+dataSuffix), path.Join(u.slot(), u.token+sumSuffix)
+	u.claimed = true
+	if err := l.acquire(ctx, u.tmp(), u.slot()); err != nil {
+		return fenced(err)
+	}
+	// Only now can no other jarfs change the jar. One may have just published the same bytes.
+	gap, known, err := l.compare(ctx, u.jar)
+	switch {
+	case err != nil:
+		return err
+	case gap == lacksNothing:
+		u.Discard(ctx)
+		return nil
+	case gap == lacksJar && !u.hasData:
+		return fmt.Errorf("%w: %q keeps being replaced", ErrUnavailable, u.jar.Name)
+	case gap == lacksJar:
+		if err := l.store.removeAll(ctx, sidecar); err != nil {
+			return err
+		}
+		*result = Uploaded // also if the reply is lost, and the next attempt finds the jar there
+		err = l.store.rename(ctx, data, u.jar.Name)
+	default:
+		known.sidecar = u.sidecar
+		err = errors.Join(l.store.removeAll(ctx, data), l.tryStamp(ctx, u.jar.Name, known))
+	}
+	if err == nil {
+		err = l.store.rename(ctx, sum, sidecar)
+	}
+	if err == nil {
+		u.reset()
+	}
+	return fenced(err)
+}
+
+// fenced makes the loss of our files a reason to start again. A writer that waited too long took them.
+func fenced(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: another writer cleared this upload: %w", ErrUnavailable, err)
+	}
+	return err
+}
