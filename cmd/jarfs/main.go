@@ -1,0 +1,57 @@
+// Command jarfs mounts a chain of JVM class loaders as one directory.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// A failure is an error in doing the work. Any other error is in the command line.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// doing marks the errors of a command's body as failures.
+func doing(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := body(cmd, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+func main() {
+	root := &cobra.Command{
+		Use:   "jarfs",
+		Short: "Mount a chain of JVM class loaders as one directory",
+		Long: `jarfs shows the jars of a parent and a child class loader as one directory, in the order
+that the JVM uses. A jar that is copied into it is uploaded to a shared library if it differs.`,
+		Example: `  jarfs mount mnt --parent "$SPARK_HOME/jars/*" --library hdfs:///lib
+  cp target/app.jar mnt/
+  java -cp mnt com.example.Job
+  jarfs unmount mnt`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), serveCommand())
+
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "jarfs:", err)
+	if errors.As(err, new(failure)) {
+		os.Exit(exitFailed)
+	}
+	fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+	os.Exit(exitUsage)
+}

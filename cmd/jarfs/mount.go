@@ -1,0 +1,128 @@
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jarfs/internal/source"
+	"jarfs/internal/workspace"
+	"jarfs/internal/xdg"
+)
+
+type mountFlags struct {
+	parents, children []string
+	library, state    string
+	timeout           time.Duration
+	readOnly          bool
+	foreground        bool
+}
+
+func mountCommand() *cobra.Command {
+	var f mountFlags
+	cmd := &cobra.Command{
+		Use:   "mount MOUNT [--parent CP]... [--child CP]...",
+		Short: "Show a loader chain at MOUNT",
+		Long: `Show a loader chain at MOUNT, and return once it answers.
+
+CP is a class path: jars, class directories, 'dir/*', 'dir/*.jar' and file: URLs, joined by ':'
+or ','. @FILE reads them from a file. Quote wildcards, so that the shell leaves them alone.`,
+		Example: `  jarfs mount mnt --parent "$SPARK_HOME/jars/*" --child target/classes --library hdfs:///lib`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 && len(f.parents)+len(f.children) > 0 {
+				return fmt.Errorf("mount takes one MOUNT, and got %d arguments; if the shell expanded a wildcard, quote it: --parent 'jars/*'", len(args))
+			}
+			return oneMount(cmd, args)
+		},
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return f.check(cmd) },
+		RunE:    doing(func(_ *cobra.Command, args []string) error { return f.mount(args[0]) }),
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.parents, "parent", nil, "the class path `CP` of a parent loader; repeat it for a longer chain, outermost first")
+	flags.StringArrayVar(&f.children, "child", nil, "the class path `CP` of the innermost loader; a repeat appends to it")
+	flags.StringVar(&f.library, "library", "", "hdfs:// `URL` or directory to publish to (default: the mount's last, $JARFS_LIBRARY, ~/.local/share/jarfs/library)")
+	flags.StringVar(&f.state, "state", "", "`DIR` for the staged jars (default: one for each MOUNT, in ~/.local/state/jarfs)")
+	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long a transfer may make no progress")
+	flags.BoolVar(&f.readOnly, "read-only", false, "refuse copies, and leave the library alone")
+	flags.BoolVarP(&f.foreground, "foreground", "f", false, "stay in the foreground, and log to stderr")
+	return cmd
+}
+
+func (f *mountFlags) check(cmd *cobra.Command) error {
+	if len(f.parents)+len(f.children) == 0 {
+		return errors.New("there is nothing to show; give --parent, --child or both")
+	}
+	if f.timeout <= 0 {
+		return errors.New("--timeout must be above zero, such as 30s")
+	}
+	// An unset shell variable must not quietly select the default.
+	for _, name := range []string{"library", "state"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
+func (f *mountFlags) mount(dir string) error {
+	config, err := f.config(dir)
+	if err != nil {
+		return err
+	}
+	if err := clearMountPoint(config.Mount); err != nil {
+		return err
+	}
+	if f.foreground {
+		return serve(config, warn)
+	}
+	return serveInBackground(config)
+}
+
+func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
+	config = workspace.Config{Library: f.library, Timeout: f.timeout, ReadOnly: f.readOnly}
+	if config.Mount, err = realPath(dir); err != nil {
+		return config, err
+	}
+	if config.StateDir, err = stateDir(f.state, config.Mount); err != nil {
+		return config, err
+	}
+	if err := checkOutside("--state", config.StateDir, config.Mount); err != nil {
+		return config, err
+	}
+	for _, text := range f.parents {
+		patterns, err := source.Parse(text)
+		if err != nil {
+			return config, fmt.Errorf("--parent: %w", err)
+		}
+		config.Parents = append(config.Parents, patterns)
+	}
+	if f.children != nil {
+		if config.Child, err = source.Parse(f.children...); err != nil {
+			return config, fmt.Errorf("--child: %w", err)
+		}
+	}
+	return config, nil
+}
+
+func stateDir(given, mount string) (string, error) {
+	if given != "" {
+		return realPath(source.ExpandHome(given))
+	}
+	home, err := xdg.State()
+	if err != nil {
+		return "", err
+	}
+	return realPath(filepath.Join(home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(mount)))))
+}
+
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "jarfs: warning:", warning)
+	}
+}

@@ -1,0 +1,55 @@
+package fs
+
+import (
+	"errors"
+	iofs "io/fs"
+	"syscall"
+
+	"bazil.org/fuse"
+
+	"jarfs/internal/workspace"
+	"jarfs/resolve/jar"
+	jarsync "jarfs/sync"
+)
+
+const (
+	errReadOnly = fuse.Errno(syscall.EROFS)
+	errOnlyJars = fuse.EPERM
+)
+
+// errnos are tried in order. A program shows the user only the errno, so each is the one whose
+// text comes closest. The status has the whole cause.
+var errnos = []struct {
+	err   error
+	errno syscall.Errno
+}{
+	{jarsync.ErrUnavailable, syscall.EHOSTDOWN},
+	{workspace.ErrNotJarName, syscall.EPERM},
+	{workspace.ErrNotOurs, syscall.EROFS},
+	{workspace.ErrUnfinished, syscall.EBUSY},
+	{workspace.ErrGone, syscall.ESTALE}, // the kernel looks the name up again
+	{jar.ErrCorrupt, syscall.EINVAL},
+	{iofs.ErrInvalid, syscall.EINVAL},
+	{iofs.ErrPermission, syscall.EACCES},
+	{syscall.ENOSPC, syscall.ENOSPC},
+	{syscall.EDQUOT, syscall.EDQUOT},
+	{syscall.EFBIG, syscall.EFBIG},
+}
+
+func errno(err error) fuse.Errno {
+	if errno, ok := errors.AsType[fuse.Errno](err); ok {
+		return errno
+	}
+	for _, e := range errnos {
+		if errors.Is(err, e.err) {
+			return fuse.Errno(e.errno)
+		}
+	}
+	return fuse.EIO
+}
+
+// readError logs why a read failed, since the reader learns only EIO.
+func (s *Server) readError(err error) error {
+	s.log.Error("read failed", "cause", err)
+	return fuse.EIO
+}

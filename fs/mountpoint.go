@@ -1,0 +1,92 @@
+package fs
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"bazil.org/fuse"
+	"github.com/moby/sys/mountinfo"
+)
+
+const helper = "fusermount3"
+
+// ErrBusy is wrapped by the error for a mount that is in use.
+var ErrBusy = errors.New("a process has a file or its working directory in it")
+
+func attach(dir string, readOnly bool) (*fuse.Conn, error) {
+	if _, err := exec.LookPath(helper); err != nil {
+		return nil, fmt.Errorf("%s is missing; install the fuse3 package", helper)
+	}
+	options := []fuse.MountOption{
+		fuse.FSName("jarfs"), fuse.Subtype("jarfs"), fuse.DefaultPermissions(), fuse.CacheSymlinks(),
+		fuse.MaxReadahead(maxTransfer), fuse.AsyncRead(), // without these, reads come a page at a time
+	}
+	if readOnly {
+		options = append(options, fuse.ReadOnly())
+	}
+
+	// bazil gives the helper's complaint only to the standard logger.
+	var complaint strings.Builder
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&complaint)
+	conn, err := fuse.Mount(dir, options...)
+	if _, cause, ok := strings.Cut(complaint.String(), helper+": "); ok && err != nil {
+		err = errors.New(strings.TrimSpace(cause))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("mounting %s: %w", dir, err)
+	}
+	return conn, nil
+}
+
+// A State says what is at a mount point.
+type State int
+
+// The states of a mount point.
+const (
+	Unmounted State = iota
+	Mounted
+	Dead // its server has ended
+)
+
+// Inspect returns the state of dir, an absolute path without links.
+func Inspect(dir string) (State, error) {
+	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != dir, false })
+	if err != nil || len(mounts) == 0 || mounts[len(mounts)-1].FSType != "fuse.jarfs" {
+		return Unmounted, err
+	}
+	// Opening always reaches the server. A stat could be answered from the cache.
+	root, err := os.Open(dir)
+	if errors.Is(err, syscall.ENOTCONN) || errors.Is(err, syscall.ECONNABORTED) {
+		return Dead, nil
+	} else if err != nil {
+		return Mounted, fmt.Errorf("%w; a mount is private to the user who made it", err)
+	}
+	return Mounted, root.Close()
+}
+
+// Unmount detaches the mount at dir. If lazy, it does so even while the mount is in use, and the
+// server goes on until that ends.
+func Unmount(dir string, lazy bool) error {
+	flags := "-u"
+	if lazy {
+		flags = "-uz"
+	}
+	cmd := exec.Command(helper, flags, "--", dir)
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	out, err := cmd.CombinedOutput()
+	switch complaint := strings.TrimSpace(string(out)); {
+	case err == nil:
+		return nil
+	case strings.HasSuffix(complaint, "busy"):
+		return fmt.Errorf("%s is busy: %w", dir, ErrBusy)
+	case complaint != "":
+		return errors.New(complaint)
+	}
+	return err
+}

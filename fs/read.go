@@ -1,0 +1,191 @@
+package fs
+
+import (
+	"errors"
+	"io"
+	iofs "io/fs"
+	"sync"
+	"syscall"
+
+	"bazil.org/fuse"
+)
+
+const (
+	// maxTransfer is the most that one READ or WRITE carries.
+	maxTransfer = 128 << 10
+
+	// openNoFlush is FOPEN_NOFLUSH, which bazil has no name for. It spares each close a round trip.
+	openNoFlush fuse.OpenResponseFlags = 1 << 5
+)
+
+func (s *Server) lookup(r *fuse.LookupRequest) {
+	dir, ok := s.nodes.get(r.Node).(dirNode)
+	if !ok {
+		r.RespondError(fuse.ESTALE)
+		return
+	}
+	n, cache := dir.child(s, r.Name, r.Pid)
+	_, generated := n.(reportFile) // its size takes work
+	s.run(r, generated, func() (err error) {
+		var entry fuse.LookupResponse // with node 0, a miss
+		if n != nil {
+			entry, err = s.enter(n)
+		} else if !cache {
+			err = fuse.ENOENT
+		}
+		if err != nil {
+			return err
+		}
+		if cache {
+			entry.EntryValid = forever
+		}
+		r.Respond(&entry)
+		return nil
+	})
+}
+
+// enter counts a look-up of n, which the caller must then send to the kernel.
+func (s *Server) enter(n node) (fuse.LookupResponse, error) {
+	id := n.identity()
+	attr, err := s.describe(n, id)
+	if err == nil {
+		s.nodes.remember(id.id, n)
+	}
+	return fuse.LookupResponse{Node: id.id, Attr: attr}, err
+}
+
+func (s *Server) attrOf(id fuse.NodeID) (fuse.Attr, error) {
+	n := s.nodes.get(id)
+	if n == nil {
+		return fuse.Attr{}, fuse.ESTALE
+	}
+	return s.describe(n, n.identity())
+}
+
+func (s *Server) getattr(r *fuse.GetattrRequest) error {
+	attr, err := s.attrOf(r.Node)
+	if err == nil {
+		r.Respond(&fuse.GetattrResponse{Attr: attr})
+	}
+	return err
+}
+
+func (s *Server) readlink(r *fuse.ReadlinkRequest) error {
+	l, ok := s.nodes.get(r.Node).(link)
+	if !ok {
+		return fuse.ESTALE
+	}
+	r.Respond(l.Target)
+	return nil
+}
+
+func (s *Server) open(r *fuse.OpenRequest) (err error) {
+	var h handle
+	switch n := s.nodes.get(r.Node).(type) {
+	case dirNode:
+		h.listing = &listing{dir: n}
+	case fileNode:
+		if r.Flags.IsReadOnly() {
+			h, err = n.open(s)
+		} else {
+			h, err = s.openForWrite(n, r)
+		}
+	default:
+		err = fuse.ESTALE
+	}
+	if err == nil {
+		response := s.opened(h)
+		r.Respond(&response)
+	}
+	return err
+}
+
+func (s *Server) opened(h handle) fuse.OpenResponse {
+	response := fuse.OpenResponse{Handle: s.handles.add(h)}
+	switch {
+	case h.draft != nil:
+		// No page cache: that saves a copy, and rules out a writable mmap, whose pages could arrive
+		// after the close that stages the jar.
+		response.Flags = fuse.OpenDirectIO
+	case h.listing == nil:
+		response.Flags = fuse.OpenKeepCache | openNoFlush
+	}
+	return response
+}
+
+var buffers = sync.Pool{New: func() any { return new([maxTransfer]byte) }} //nolint:forbidigo // The signature is sync.Pool's.
+
+func (s *Server) read(r *fuse.ReadRequest, h handle) error {
+	if h.listing != nil {
+		r.Respond(&fuse.ReadResponse{Data: h.listing.read(s, r.Offset, r.Size)})
+		return nil
+	}
+	pooled := buffers.Get().(*[maxTransfer]byte)
+	defer buffers.Put(pooled)
+	buffer := pooled[:]
+	if r.Size > maxTransfer { // on a machine with large pages; a short answer would mean the end of the file
+		buffer = make([]byte, r.Size)
+	}
+	n, err := h.content.ReadAt(buffer[:r.Size], r.Offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return s.readError(err)
+	}
+	r.Respond(&fuse.ReadResponse{Data: buffer[:n]})
+	return nil
+}
+
+func (s *Server) release(r *fuse.ReleaseRequest, h handle) error {
+	if h.content != nil {
+		if err := h.content.Close(); err != nil {
+			return err
+		}
+	}
+	r.Respond()
+	return nil
+}
+
+// A listing is an open directory. It is read once, so that a change can't shift it under its reader.
+type listing struct {
+	dir dirNode
+
+	mu      sync.Mutex
+	entries []byte
+}
+
+func (l *listing) read(s *Server, offset int64, size int) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if offset == 0 || l.entries == nil {
+		l.entries = nil
+		for _, c := range append([]child{{".", l.dir}, {"..", l.dir.parent()}}, l.dir.children(s)...) {
+			id := c.node.identity()
+			l.entries = fuse.AppendDirent(l.entries, fuse.Dirent{Inode: id.inode, Type: direntType(id.mode), Name: c.name})
+		}
+	}
+	// The kernel ignores an entry that is cut off, and asks for it next time.
+	rest := l.entries[min(offset, int64(len(l.entries))):]
+	return rest[:min(size, len(rest))]
+}
+
+func direntType(mode iofs.FileMode) fuse.DirentType {
+	switch {
+	case mode.IsDir():
+		return fuse.DT_Dir
+	case mode.IsRegular():
+		return fuse.DT_File
+	}
+	return fuse.DT_Link
+}
+
+// statfs reports the disk that copies are spooled to, since that is the one that can fill up.
+func (s *Server) statfs(r *fuse.StatfsRequest) error {
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(s.ws.Config().StateDir, &disk); err != nil {
+		return s.readError(err)
+	}
+	r.Respond(&fuse.StatfsResponse{
+		Blocks: disk.Blocks, Bfree: disk.Bfree, Bavail: disk.Bavail, Files: disk.Files, Ffree: disk.Ffree,
+		Bsize: uint32(disk.Bsize), Frsize: uint32(disk.Frsize), Namelen: syscall.NAME_MAX,
+	})
+	return nil
+}

@@ -1,0 +1,121 @@
+package fs
+
+import (
+	"bytes"
+	iofs "io/fs"
+	"path"
+	"strconv"
+	"sync"
+
+	"bazil.org/fuse"
+
+	"jarfs/internal/workspace"
+)
+
+const linkDirName = "jars"
+
+// reportDir is .jarfs. The kernel caches none of its files' names, so they are never out of date.
+type reportDir struct{}
+
+func (reportDir) identity() identity                { return identify(hash("reports"), dirMode) }
+func (reportDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
+func (reportDir) parent() node                      { return rootDir{} }
+
+func (reportDir) child(s *Server, name string, _ uint32) (node, bool) {
+	if name == linkDirName {
+		return linkDir{}, true
+	}
+	return findReport(s.ws.Snapshot(), path.Join(workspace.ReportDir, name)), false
+}
+
+func (reportDir) children(s *Server) []child {
+	children := []child{{linkDirName, linkDir{}}}
+	for _, r := range s.ws.Snapshot().Reports() {
+		if path.Dir(r.Path) == workspace.ReportDir {
+			children = append(children, child{path.Base(r.Path), reportFile{r}})
+		}
+	}
+	return children
+}
+
+func findReport(snapshot *workspace.Snapshot, path string) node {
+	for _, r := range snapshot.Reports() {
+		if r.Path == path {
+			return reportFile{r}
+		}
+	}
+	return nil
+}
+
+type reportFile struct{ report *workspace.Report }
+
+// identity makes each edition a node of its own, under the one inode number.
+func (f reportFile) identity() identity {
+	id := identify(hash("report", f.report.Path), 0o444)
+	id.id = serialID(f.report.Serial)
+	return id
+}
+
+func serialID(serial uint64) fuse.NodeID {
+	return identify(hash("serial", strconv.FormatUint(serial, 10)), 0).id
+}
+
+func (f reportFile) attr(s *Server) (fuse.Attr, error) {
+	size, err := f.report.Size()
+	if err != nil {
+		return fuse.Attr{}, s.readError(err)
+	}
+	return fixedAttr(size, f.report.Time), nil
+}
+
+func (f reportFile) open(*Server) (handle, error) {
+	return handle{content: lazyContent(sync.OnceValues(f.report.Bytes)), slow: true}, nil
+}
+
+// lazyContent is generated at the first read, which never comes if the kernel has the pages.
+type lazyContent func() ([]byte, error)
+
+func (lazyContent) Close() error { return nil }
+
+func (c lazyContent) ReadAt(p []byte, offset int64) (int, error) {
+	content, err := c()
+	if err != nil {
+		return 0, err
+	}
+	return bytes.NewReader(content).ReadAt(p, offset)
+}
+
+// linkDir is .jarfs/jars.
+type linkDir struct{}
+
+func (linkDir) identity() identity                { return identify(hash("links"), dirMode) }
+func (linkDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
+func (linkDir) parent() node                      { return reportDir{} }
+
+func (linkDir) child(s *Server, name string, _ uint32) (node, bool) {
+	if l, ok := s.ws.Snapshot().FindLink(name); ok {
+		return link(l), false
+	}
+	return nil, false
+}
+
+// children are in lookup order. The JVM's wildcard goes by the listing, and not by the numbers.
+func (linkDir) children(s *Server) []child {
+	snapshot := s.ws.Snapshot()
+	children := make([]child, len(snapshot.View.Order()))
+	for i := range children {
+		l := snapshot.Link(i)
+		children[i] = child{l.Name, link(l)}
+	}
+	return children
+}
+
+type link workspace.Link
+
+func (l link) identity() identity {
+	return identify(hash("link", l.Name, l.Target), iofs.ModeSymlink|0o777)
+}
+
+func (l link) attr(s *Server) (fuse.Attr, error) {
+	return fixedAttr(int64(len(l.Target)), s.started), nil
+}

@@ -1,0 +1,79 @@
+package fs
+
+import (
+	"maps"
+	"slices"
+
+	"bazil.org/fuse"
+
+	"jarfs/internal/workspace"
+)
+
+// rootDir holds, in this order of precedence: our own names, staged jars, drafts and the tree.
+type rootDir struct{}
+
+func (rootDir) identity() identity                { return identity{fuse.RootID, 1, dirMode} }
+func (rootDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
+func (rootDir) parent() node                      { return rootDir{} }
+
+func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
+	if n := s.rewrites.find(thread, name); n != nil {
+		return n, false
+	}
+	// The draft first: when one is staged, the jar appears before the draft goes.
+	draft, isDraft := s.ws.FindDraft(name)
+	snapshot := s.ws.Snapshot()
+	if name == workspace.ReportDir {
+		return reportDir{}, true
+	}
+	if report := findReport(snapshot, name); report != nil {
+		return report, false
+	}
+	if j, ok := snapshot.FindStaged(name); ok {
+		return stagedFile{j}, false
+	}
+	if isDraft {
+		return draftFile{draft}, false
+	}
+	if n, ok := snapshot.View.Root().Child(name); ok {
+		return treeNode(n), n.IsDir()
+	}
+	return nil, false
+}
+
+// children puts .jarfs.jar first, because `-cp 'mnt/*'` takes jars in the order of the listing.
+func (rootDir) children(s *Server) []child {
+	snapshot, scratch := s.ws.Snapshot(), s.ws.Scratch()
+	children := []child{
+		{workspace.PathingJar, findReport(snapshot, workspace.PathingJar)},
+		{workspace.ReportDir, reportDir{}},
+	}
+	for _, j := range snapshot.Staged() {
+		children = append(children, child{j.Name, stagedFile{j}})
+	}
+	for _, name := range slices.Sorted(maps.Keys(scratch)) {
+		children = append(children, child{name, draftFile{scratch[name]}})
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(children, treeChildren(snapshot.View.Root())...), func(c child) bool {
+		hidden := seen[c.name]
+		seen[c.name] = true
+		return hidden
+	})
+}
+
+type stagedFile struct{ jar workspace.Staged }
+
+func (f stagedFile) identity() identity {
+	return identify(hash("staged", f.jar.Name, f.jar.MD5.String()), fileMode)
+}
+
+func (f stagedFile) attr(*Server) (fuse.Attr, error) { return fixedAttr(f.jar.Size, f.jar.Time), nil }
+
+func (f stagedFile) open(s *Server) (handle, error) {
+	file, err := s.ws.OpenStaged(f.jar)
+	if err != nil {
+		return handle{}, s.readError(err)
+	}
+	return handle{content: file}, nil
+}

@@ -1,0 +1,154 @@
+// Package fs is the FUSE server: requests in, errno out.
+//
+// It speaks to bazil.org/fuse request by request, because that library's own fs package can't have
+// the kernel cache a miss, and a class loader misses more often than it hits.
+package fs
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+
+	"bazil.org/fuse"
+
+	"jarfs/internal/workspace"
+)
+
+// A Server shows a workspace at a mount point.
+//
+// Its process must never touch the mount itself: Go's poller can deadlock on it.
+type Server struct {
+	conn *fuse.Conn
+	ws   *workspace.Workspace
+	log  *slog.Logger
+
+	uid, gid uint32
+	started  time.Time
+
+	nodes    nodeTable
+	handles  handleTable
+	rewrites rewrites
+	slow     sync.WaitGroup
+}
+
+// Mount attaches ws to its mount point, and starts it. Requests wait until Serve is called.
+func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
+	conn, err := attach(ws.Config().Mount, ws.Config().ReadOnly)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{conn: conn, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
+	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {rootDir{}, 1}}
+	s.handles.open = map[fuse.HandleID]handle{}
+	s.rewrites.byThread = map[uint32]*rewriteNode{}
+	ws.Start(s.invalidate)
+	return s, nil
+}
+
+// Serve answers requests until the filesystem is unmounted.
+func (s *Server) Serve() error {
+	errs := make([]error, min(runtime.GOMAXPROCS(0), 8))
+	var loops sync.WaitGroup
+	for i := range errs {
+		loops.Go(func() { errs[i] = s.loop() })
+	}
+	loops.Wait()
+	s.slow.Wait()
+	return errors.Join(append(errs, s.conn.Close())...)
+}
+
+func (s *Server) loop() error {
+	for {
+		request, err := s.conn.ReadRequest()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, syscall.EINTR), errors.Is(err, syscall.ENOENT): // ENOENT: its sender was killed
+		case err != nil:
+			return err
+		default:
+			s.dispatch(request)
+		}
+	}
+}
+
+// dispatch answers in the read loop whatever can't block. Handing a request to a goroutine costs
+// about as much as answering it.
+func (s *Server) dispatch(request fuse.Request) {
+	switch r := request.(type) {
+	case *fuse.LookupRequest:
+		s.lookup(r)
+	case *fuse.GetattrRequest:
+		s.answer(r, s.getattr(r))
+	case *fuse.ReadlinkRequest:
+		s.answer(r, s.readlink(r))
+	case *fuse.OpenRequest:
+		s.run(r, !r.Flags.IsReadOnly(), func() error { return s.open(r) })
+	case *fuse.ReadRequest:
+		h := s.handles.get(r.Handle)
+		s.run(r, h.slow, func() error { return s.read(r, h) })
+	case *fuse.ReleaseRequest:
+		h := s.handles.remove(r.Handle)
+		s.run(r, h.draft != nil, func() error { return s.release(r, h) })
+	case *fuse.ForgetRequest:
+		s.nodes.forget(r.Node, r.N)
+		r.Respond()
+	case *fuse.BatchForgetRequest:
+		for _, item := range r.Forget {
+			s.nodes.forget(item.NodeID, item.N)
+		}
+		r.Respond()
+	case *fuse.InterruptRequest:
+		r.Respond() // a close can't be tried again, so uploads end only by their own deadline
+	case *fuse.DestroyRequest:
+		r.Respond()
+	default:
+		s.run(r, true, func() error { return s.change(r) })
+	}
+}
+
+// change is dispatch for the requests that may wait for a disk or the library.
+func (s *Server) change(request fuse.Request) error {
+	switch r := request.(type) {
+	case *fuse.CreateRequest:
+		return s.create(r)
+	case *fuse.WriteRequest:
+		return s.write(r)
+	case *fuse.SetattrRequest:
+		return s.setattr(r)
+	case *fuse.FlushRequest:
+		return s.flush(r.Handle, r.Respond)
+	case *fuse.FsyncRequest:
+		return s.flush(r.Handle, r.Respond)
+	case *fuse.RemoveRequest:
+		return s.remove(r)
+	case *fuse.RenameRequest:
+		return s.rename(r)
+	case *fuse.StatfsRequest:
+		return s.statfs(r)
+	case *fuse.MkdirRequest, *fuse.MknodRequest, *fuse.SymlinkRequest, *fuse.LinkRequest:
+		return errOnlyJars
+	}
+	// The kernel stops asking, and tells callers that xattrs, fallocate and the like are not supported.
+	return fuse.ENOSYS
+}
+
+// run calls handler, which either responds or returns an error.
+func (s *Server) run(r fuse.Request, slow bool, handler func() error) {
+	if slow {
+		s.slow.Go(func() { s.answer(r, handler()) })
+	} else {
+		s.answer(r, handler())
+	}
+}
+
+func (s *Server) answer(r fuse.Request, err error) {
+	if err != nil {
+		r.RespondError(errno(err))
+	}
+}

@@ -1,0 +1,104 @@
+package fs
+
+import (
+	"errors"
+	"path"
+
+	"bazil.org/fuse"
+
+	"jarfs/internal/workspace"
+	"jarfs/resolve"
+)
+
+// A treeDir is the path of a directory of the merged tree, below the root.
+type treeDir string
+
+func (d treeDir) identity() identity { return identify(hash("dir", string(d)), dirMode) }
+
+func (d treeDir) resolve(s *Server) resolve.Node {
+	n, _ := s.ws.Snapshot().View.Lookup(string(d))
+	return n
+}
+
+func (d treeDir) attr(s *Server) (fuse.Attr, error) {
+	if !d.resolve(s).IsDir() {
+		return fuse.Attr{}, fuse.ESTALE // the kernel looks the name up again
+	}
+	return fixedAttr(0, s.started), nil
+}
+
+func (d treeDir) child(s *Server, name string, _ uint32) (node, bool) {
+	if n, ok := d.resolve(s).Child(name); ok {
+		return treeNode(n), true
+	}
+	return nil, true
+}
+
+func (d treeDir) children(s *Server) []child { return treeChildren(d.resolve(s)) }
+
+func (d treeDir) parent() node {
+	if up := path.Dir(string(d)); up != "." {
+		return treeDir(up)
+	}
+	return rootDir{}
+}
+
+func treeChildren(dir resolve.Node) []child {
+	nodes := dir.Children()
+	children := make([]child, len(nodes))
+	for i, n := range nodes {
+		children[i] = child{n.Name(), treeNode(n)}
+	}
+	return children
+}
+
+func treeNode(n resolve.Node) node {
+	if n.IsDir() {
+		return treeDir(n.Path())
+	}
+	return treeFile{n}
+}
+
+type treeFile struct{ file resolve.Node }
+
+func (f treeFile) identity() identity { return identify(f.file.ID(), fileMode) }
+
+func (f treeFile) attr(s *Server) (fuse.Attr, error) {
+	size, err := f.file.Size()
+	if err != nil {
+		return fuse.Attr{}, s.readError(err)
+	}
+	return fixedAttr(size, f.file.ModTime()), nil
+}
+
+func (f treeFile) open(s *Server) (handle, error) {
+	content, err := s.ws.Snapshot().View.Content(f.file)
+	if err != nil {
+		return handle{}, s.readError(err)
+	}
+	return handle{content: content, slow: f.file.Sources()[0].Size() > maxTransfer}, nil
+}
+
+// invalidate makes the kernel forget what it has cached of the names that changed.
+//
+// To drop an entry the kernel takes its directory's lock, and the request that caused the change may
+// hold the root's. So of the root's entries only directories are cached, and for one that has gone
+// it is enough to drop its attributes now: the next use asks for them, and gets ESTALE.
+func (s *Server) invalidate(before, after *resolve.View) {
+	for dir, name := range after.Changes(before) {
+		if dir != "." {
+			if id := treeDir(dir).identity().id; s.nodes.get(id) != nil {
+				s.notified(s.conn.InvalidateEntry(id, name))
+			}
+		} else if was, _ := before.Root().Child(name); was.IsDir() && name != workspace.ReportDir {
+			s.notified(s.conn.InvalidateNode(treeDir(name).identity().id, -1, 0))
+			s.slow.Go(func() { s.notified(s.conn.InvalidateEntry(fuse.RootID, name)) })
+		}
+	}
+}
+
+func (s *Server) notified(err error) {
+	if err != nil && !errors.Is(err, fuse.ErrNotCached) {
+		s.log.Error("invalidating the kernel's cache", "cause", err)
+	}
+}

@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	jarsync "jarfs/sync"
+)
+
+// retention is how long a copy stays after it was last in use, for the JVMs that were started on it.
+const retention = 7 * 24 * time.Hour
+
+func (d *stateDir) newSpool(name string) (*os.File, error) {
+	const longestHint = 200
+	hint := strings.ReplaceAll(name[:min(len(name), longestHint)], "*", "_")
+	return os.CreateTemp(d.join("spool"), "*-"+hint)
+}
+
+// reserve makes room for a copy at path, and reports whether it already holds the bytes of content.
+func (d *stateDir) reserve(path string, content *io.SectionReader) (intact bool, err error) {
+	d.mu.Lock()
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		err = touch(filepath.Dir(path))
+	}
+	d.mu.Unlock()
+	return err == nil && holds(path, content), err
+}
+
+func holds(path string, content *io.SectionReader) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const step = 64 << 10
+	have, want := make([]byte, step), make([]byte, step)
+	for at := int64(0); ; at += step {
+		n, _ := file.ReadAt(have, at)
+		m, _ := content.ReadAt(want, at)
+		if same := bytes.Equal(have[:n], want[:m]); !same || n < step {
+			return same && at+int64(n) == content.Size()
+		}
+	}
+}
+
+// adopt makes a spool file the copy at path, durably.
+func (d *stateDir) adopt(spool *os.File, path string) error {
+	if err := errors.Join(spool.Chmod(0o444), spool.Sync()); err != nil {
+		return err
+	}
+	if err := os.Rename(spool.Name(), path); err != nil {
+		return err
+	}
+	return errors.Join(syncDir(filepath.Dir(path)), syncDir(d.join("jars")))
+}
+
+// leftovers describes the drafts that an earlier mount still had when it ended.
+func (d *stateDir) leftovers() (warnings []string) {
+	files, _ := os.ReadDir(d.join("spool"))
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && info.Size() > 0 {
+			warnings = append(warnings, fmt.Sprintf("a file was never staged, and is kept for a week at %q", d.join("spool/"+file.Name())))
+		}
+	}
+	return warnings
+}
+
+// sweep removes the copies that have been out of use for a week, and the leftovers of that age.
+// It spares the drafts of this process, which started at since.
+func (d *stateDir) sweep(since time.Time) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	expiry := time.Now().Add(-retention)
+	inUse := d.saved.copies()
+	var errs []error
+	for _, name := range olderThan(d.join("jars"), expiry) {
+		var md5 jarsync.Digest
+		if md5.UnmarshalText([]byte(name)) != nil {
+			continue
+		}
+		dir := d.copyPath(md5, "")
+		copies, _ := os.ReadDir(dir)
+		for _, file := range copies {
+			if !inUse[copyID{md5, file.Name()}] {
+				errs = append(errs, os.Remove(filepath.Join(dir, file.Name())))
+			}
+		}
+		_ = os.Remove(dir) // unless it holds a copy in use
+	}
+	if since.Before(expiry) {
+		expiry = since
+	}
+	for _, name := range olderThan(d.join("spool"), expiry) {
+		errs = append(errs, os.Remove(d.join("spool/"+name)))
+	}
+	return errors.Join(errs...)
+}
+
+func olderThan(dir string, t time.Time) (names []string) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && info.ModTime().Before(t) {
+			names = append(names, file.Name())
+		}
+	}
+	return names
+}

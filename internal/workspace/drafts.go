@@ -1,0 +1,226 @@
+package workspace
+
+import (
+	"crypto/md5"
+	"errors"
+	"maps"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	jarsync "jarfs/sync"
+)
+
+// The refusals of the operations on the mount's root.
+var (
+	ErrNotJarName = errors.New(`the mount takes only files with ".jar" in their name`)
+	ErrNotOurs    = errors.New("it is not a file that was copied in")
+	ErrUnfinished = errors.New("the jar is still being written")
+	ErrGone       = errors.New("the file is gone")
+)
+
+// PathingJar is the name of the manifest-only jar in the mount's root.
+const PathingJar = ".jarfs.jar"
+
+// IsJar reports whether a file is staged when it is closed under, or renamed to, that name.
+func IsJar(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".jar") }
+
+// checkName also lets through the temporary names of copy tools, such as .app.jar.Xa81 and app.jar.part.
+func checkName(name string) error {
+	switch {
+	case name == PathingJar:
+		return ErrNotOurs
+	case !strings.Contains(strings.ToLower(name), ".jar"):
+		return ErrNotJarName
+	}
+	return jarsync.CheckName(name)
+}
+
+// drafts are those that have a name in the root. One with a jar's name has it only while it is open.
+// Any other is a scratch file, and stays until it is renamed or removed.
+type drafts struct {
+	mu     sync.Mutex // look-ups take it, so it is never held for long
+	byName map[string]*Draft
+}
+
+// Name returns the draft's present name. It never waits long.
+func (d *Draft) Name() string {
+	d.w.drafts.mu.Lock()
+	defer d.w.drafts.mu.Unlock()
+	return d.name
+}
+
+// use returns the draft of that name, for the caller to release.
+func (ds *drafts) use(name string) (*Draft, bool) {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	d, ok := ds.byName[name]
+	if ok {
+		d.users++
+	}
+	return d, ok
+}
+
+// move gives d, which is in use, another name. It is found under that name only if listed.
+func (ds *drafts) move(d *Draft, name string, listed bool) {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	if ds.byName[d.name] == d {
+		delete(ds.byName, d.name)
+	}
+	d.name = name
+	if listed {
+		ds.byName[name] = d
+	}
+}
+
+// FindDraft returns the draft of that name. A staged jar of the same name comes before it.
+func (w *Workspace) FindDraft(name string) (*Draft, bool) {
+	w.drafts.mu.Lock()
+	defer w.drafts.mu.Unlock()
+	d, ok := w.drafts.byName[name]
+	return d, ok
+}
+
+// Scratch returns the drafts that have a temporary name. The others are jars that are not whole yet.
+func (w *Workspace) Scratch() map[string]*Draft {
+	w.drafts.mu.Lock()
+	defer w.drafts.mu.Unlock()
+	scratch := maps.Clone(w.drafts.byName)
+	maps.DeleteFunc(scratch, func(name string, _ *Draft) bool { return IsJar(name) })
+	return scratch
+}
+
+// Create begins a new file, for the caller to close.
+func (w *Workspace) Create(name string) (*Draft, error) {
+	if err := checkName(name); err != nil {
+		return nil, w.fail(name, nil, err)
+	}
+	spool, err := w.dir.newSpool(name)
+	if err != nil {
+		return nil, w.fail(name, nil, err)
+	}
+	d := w.newDraft(name, spool)
+	d.sum, d.dirty = md5.New(), true
+	w.drafts.move(d, name, true)
+	return d, nil
+}
+
+// Rewrite begins a private copy of the staged jar of that name, for the caller to close.
+// If there is none, it is Create.
+func (w *Workspace) Rewrite(name string) (*Draft, error) {
+	j, ok := w.Snapshot().FindStaged(name)
+	if !ok {
+		return w.Create(name)
+	}
+	file, err := w.OpenStaged(j)
+	if errors.Is(err, os.ErrNotExist) {
+		return w.Create(name) // copying again is how to mend a lost copy
+	} else if err != nil {
+		return nil, w.fail(name, nil, err)
+	}
+	d := w.newDraft(name, file)
+	d.shared = true
+	d.size.Store(j.Size)
+	return d, nil
+}
+
+func (w *Workspace) newDraft(name string, file *os.File) *Draft {
+	return &Draft{w: w, serial: w.serial.Add(1), created: time.Now(), name: name, users: 1, file: file}
+}
+
+// Reopen makes the caller one more user of a scratch file.
+func (d *Draft) Reopen() error {
+	ds := &d.w.drafts
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	switch {
+	case ds.byName[d.name] != d:
+		return ErrGone
+	case IsJar(d.name):
+		return ErrUnfinished
+	}
+	d.users++
+	return nil
+}
+
+// Close ends one use of the draft. It stages nothing: only Flush can report how that went.
+func (d *Draft) Close() error {
+	ds := &d.w.drafts
+	ds.mu.Lock()
+	name := d.name
+	d.users--
+	listed := ds.byName[name] == d
+	last := d.users == 0 && (!listed || IsJar(name))
+	if last && listed {
+		delete(ds.byName, name)
+	}
+	ds.mu.Unlock()
+	if last {
+		d.close(name)
+	}
+	return nil
+}
+
+// dropDraft takes the name from the draft that has it, if there is one.
+func (w *Workspace) dropDraft(name string) bool {
+	d, ok := w.drafts.use(name)
+	if ok {
+		w.drafts.move(d, name, false)
+		_ = d.Close()
+	}
+	return ok
+}
+
+// Remove unstages a jar or removes a scratch file. It leaves the library alone, since mv and install
+// unlink a file before they write it.
+func (w *Workspace) Remove(name string) error {
+	if _, ok := w.Snapshot().FindStaged(name); ok {
+		return w.unstage(name)
+	}
+	if !w.dropDraft(name) {
+		return ErrNotOurs
+	}
+	return nil
+}
+
+// Rename moves a staged jar or a draft. If the new name is a jar's, it stages the file as that.
+func (w *Workspace) Rename(from, to string) error {
+	_, wasStaged := w.Snapshot().FindStaged(from)
+	d, err := w.useForRename(from, wasStaged)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := checkName(to); err != nil {
+		return w.fail(to, nil, err)
+	}
+	if IsJar(to) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if err := d.stage(to); err != nil {
+			return err
+		}
+		d.dirty, d.verdict = false, nil
+	}
+	if wasStaged {
+		if err := w.unstage(from); err != nil {
+			return err
+		}
+	}
+	w.dropDraft(to)
+	w.drafts.move(d, to, !IsJar(to))
+	return nil
+}
+
+func (w *Workspace) useForRename(name string, staged bool) (*Draft, error) {
+	if staged {
+		return w.Rewrite(name)
+	}
+	d, ok := w.drafts.use(name)
+	if !ok {
+		return nil, ErrNotOurs
+	}
+	return d, nil
+}

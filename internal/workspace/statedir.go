@@ -1,0 +1,152 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	jarsync "jarfs/sync"
+)
+
+// A stateDir is a mount's files:
+//
+//	jarfs.lock      held while a process uses the directory
+//	state.json      replaced by rename
+//	jars/MD5/NAME   copies that never change; the time of MD5/ is when one was last in use
+//	spool/          drafts
+type stateDir struct {
+	path string
+	lock *flock.Flock
+
+	mu    sync.Mutex // keeps sweep from taking a copy that is coming back into use
+	saved state
+}
+
+const stateFile = "state.json"
+
+func lockOf(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "jarfs.lock")) }
+
+// AwaitRelease returns once no process uses the state directory.
+func AwaitRelease(ctx context.Context, dir string) error {
+	lock := lockOf(dir)
+	if _, err := lock.TryRLockContext(ctx, time.Millisecond); err != nil {
+		return err
+	}
+	return lock.Close()
+}
+
+func openStateDir(path string) (*stateDir, error) {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return nil, fmt.Errorf("making the state directory: %w", err)
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	if strings.ContainsAny(path, ":\n") {
+		return nil, fmt.Errorf("a class path can't name the staged jars in %q, because of the ':' or line break in it; choose another --state", path)
+	}
+	d := &stateDir{path: path, lock: lockOf(path)}
+	if err := d.checkOurs(); err != nil {
+		return nil, err
+	}
+	if locked, err := d.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fmt.Errorf("another mount uses the state in %s; unmount that one, or choose another --state", path)
+	}
+	if err := errors.Join(os.MkdirAll(d.join("jars"), 0o700), os.MkdirAll(d.join("spool"), 0o700)); err != nil {
+		return nil, errors.Join(err, d.close())
+	}
+	return d, nil
+}
+
+// checkOurs keeps sweep away from a jars/ or a spool/ that is somebody else's.
+func (d *stateDir) checkOurs() error {
+	if _, err := os.Stat(d.lock.Path()); err == nil {
+		return nil
+	}
+	for _, name := range []string{"jars", "spool", stateFile} {
+		if _, err := os.Lstat(d.join(name)); err == nil {
+			return fmt.Errorf("%s has a %s that jarfs did not make; give --state a directory of its own", d.path, name)
+		}
+	}
+	return nil
+}
+
+func (d *stateDir) close() error            { return d.lock.Close() }
+func (d *stateDir) join(name string) string { return filepath.Join(d.path, name) }
+
+func (d *stateDir) copyPath(md5 jarsync.Digest, name string) string {
+	return filepath.Join(d.path, "jars", md5.String(), name)
+}
+
+func (d *stateDir) load() (state, error) {
+	path := d.join(stateFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return state{Version: stateVersion}, nil
+	} else if err != nil {
+		return state{}, err
+	}
+	err = json.Unmarshal(text, &d.saved)
+	if d.saved.Version > stateVersion {
+		return state{}, fmt.Errorf("%s has format %d, and this jarfs reads up to %d; upgrade jarfs", path, d.saved.Version, stateVersion)
+	}
+	if err == nil && d.saved.Version != stateVersion {
+		err = errors.New("it has no version")
+	}
+	for _, j := range d.saved.Staged {
+		err = errors.Join(err, jarsync.CheckName(j.Name))
+	}
+	if err != nil {
+		return state{}, fmt.Errorf("%s is damaged: %w; move it away, and copy the jars in again from %s", path, err, d.join("jars"))
+	}
+	return d.saved.clone(), nil
+}
+
+// save stores next, which must not change afterwards, and starts the week of the copies that it drops.
+func (d *stateDir) save(next state) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.saved.equal(&next) {
+		return nil
+	}
+	inUse := next.copies()
+	for id := range d.saved.copies() {
+		if !inUse[id] {
+			if err := touch(filepath.Dir(d.copyPath(id.md5, id.name))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	text, err := json.MarshalIndent(next, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(d.join(stateFile), text, 0o600, renameio.WithTempDir(d.path)); err != nil {
+		return err
+	}
+	d.saved = next
+	return syncDir(d.path)
+}
+
+func touch(path string) error { return os.Chtimes(path, time.Time{}, time.Now()) }
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
