@@ -56,7 +56,7 @@ func (n *rewriteNode) attr(s *Server) (fuse.Attr, error) {
 // open sends a reader back to the real file. One gets here if it has the id of a writer that was killed.
 func (n *rewriteNode) open(s *Server) (handle, error) {
 	s.rewrites.end(n)
-	return handle{}, fuse.ESTALE
+	return handle{}, errStale
 }
 
 // rewrites are the threads that are between the ESTALE and their second open.

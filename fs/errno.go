@@ -13,8 +13,12 @@ import (
 )
 
 const (
-	errReadOnly = fuse.Errno(syscall.EROFS)
-	errOnlyJars = fuse.EPERM
+	errIO          = fuse.Errno(syscall.EIO)
+	errMissing     = fuse.Errno(syscall.ENOENT)
+	errReadOnly    = fuse.Errno(syscall.EROFS)
+	errRefused     = fuse.Errno(syscall.EPERM)
+	errStale       = fuse.Errno(syscall.ESTALE) // the kernel looks the name up again, and retries once
+	errUnsupported = fuse.Errno(syscall.ENOSYS)
 )
 
 // errnos are tried in order. A program shows the user only the errno, so each is the one whose
@@ -27,7 +31,7 @@ var errnos = []struct {
 	{workspace.ErrNotJarName, syscall.EPERM},
 	{workspace.ErrNotOurs, syscall.EROFS},
 	{workspace.ErrUnfinished, syscall.EBUSY},
-	{workspace.ErrGone, syscall.ESTALE}, // the kernel looks the name up again
+	{workspace.ErrGone, syscall.ESTALE},
 	{jar.ErrCorrupt, syscall.EINVAL},
 	{iofs.ErrInvalid, syscall.EINVAL},
 	{iofs.ErrPermission, syscall.EACCES},
@@ -45,11 +49,11 @@ func errno(err error) fuse.Errno {
 			return fuse.Errno(e.errno)
 		}
 	}
-	return fuse.EIO
+	return errIO
 }
 
 // readError logs why a read failed, since the reader learns only EIO.
 func (s *Server) readError(err error) error {
 	s.log.Error("read failed", "cause", err)
-	return fuse.EIO
+	return errIO
 }

@@ -21,7 +21,7 @@ const (
 func (s *Server) lookup(r *fuse.LookupRequest) {
 	dir, ok := s.nodes.get(r.Node).(dirNode)
 	if !ok {
-		r.RespondError(fuse.ESTALE)
+		r.RespondError(errStale)
 		return
 	}
 	n, cache := dir.child(s, r.Name, r.Pid)
@@ -31,7 +31,7 @@ func (s *Server) lookup(r *fuse.LookupRequest) {
 		if n != nil {
 			entry, err = s.enter(n)
 		} else if !cache {
-			err = fuse.ENOENT
+			err = errMissing
 		}
 		if err != nil {
 			return err
@@ -57,7 +57,7 @@ func (s *Server) enter(n node) (fuse.LookupResponse, error) {
 func (s *Server) attrOf(id fuse.NodeID) (fuse.Attr, error) {
 	n := s.nodes.get(id)
 	if n == nil {
-		return fuse.Attr{}, fuse.ESTALE
+		return fuse.Attr{}, errStale
 	}
 	return s.describe(n, n.identity())
 }
@@ -73,7 +73,7 @@ func (s *Server) getattr(r *fuse.GetattrRequest) error {
 func (s *Server) readlink(r *fuse.ReadlinkRequest) error {
 	l, ok := s.nodes.get(r.Node).(link)
 	if !ok {
-		return fuse.ESTALE
+		return errStale
 	}
 	r.Respond(l.Target)
 	return nil
@@ -91,7 +91,7 @@ func (s *Server) open(r *fuse.OpenRequest) (err error) {
 			h, err = s.openForWrite(n, r)
 		}
 	default:
-		err = fuse.ESTALE
+		err = errStale
 	}
 	if err == nil {
 		response := s.opened(h)

@@ -132,10 +132,10 @@ func (s *Server) change(request fuse.Request) error {
 	case *fuse.StatfsRequest:
 		return s.statfs(r)
 	case *fuse.MkdirRequest, *fuse.MknodRequest, *fuse.SymlinkRequest, *fuse.LinkRequest:
-		return errOnlyJars
+		return errRefused
 	}
 	// The kernel stops asking, and tells callers that xattrs, fallocate and the like are not supported.
-	return fuse.ENOSYS
+	return errUnsupported
 }
 
 // run calls handler, which either responds or returns an error.

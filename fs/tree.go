@@ -22,7 +22,7 @@ func (d treeDir) resolve(s *Server) resolve.Node {
 
 func (d treeDir) attr(s *Server) (fuse.Attr, error) {
 	if !d.resolve(s).IsDir() {
-		return fuse.Attr{}, fuse.ESTALE // the kernel looks the name up again
+		return fuse.Attr{}, errStale
 	}
 	return fixedAttr(0, s.started), nil
 }

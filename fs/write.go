@@ -26,7 +26,7 @@ func (s *Server) openForWrite(file fileNode, r *fuse.OpenRequest) (h handle, err
 		h, err = s.openRewrite(n)
 	} else if name := jarName(file); name != "" {
 		s.rewrites.begin(r.Pid, name, file)
-		err = fuse.ESTALE
+		err = errStale
 	} else if _, ok := file.(draftFile); ok {
 		h, err = file.open(s)
 	} else {
@@ -57,7 +57,7 @@ func jarName(file node) string {
 
 func (s *Server) openRewrite(n *rewriteNode) (handle, error) {
 	if !s.rewrites.end(n) {
-		return handle{}, fuse.ESTALE
+		return handle{}, errStale
 	}
 	d, err := s.ws.Rewrite(n.name)
 	if err != nil {
@@ -101,7 +101,7 @@ func (s *Server) setattr(r *fuse.SetattrRequest) error {
 	}
 	if r.Valid.Size() {
 		if draft == nil {
-			return fuse.EPERM // truncate(2) has no close at which to stage the result
+			return errRefused // truncate(2) has no close at which to stage the result
 		}
 		if err := draft.Truncate(int64(r.Size)); err != nil {
 			return err

@@ -158,8 +158,8 @@ func (d *Draft) keep(j jarsync.Jar) (existed bool, err error) {
 	return false, d.w.dir.adopt(d.file, path)
 }
 
-// close is called once, when the draft has neither a user nor a name.
-func (d *Draft) close(name string) {
+// discard is called once, when the draft has neither a user nor a name.
+func (d *Draft) discard(name string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.cancelSend()

@@ -147,6 +147,11 @@ func (d *Draft) Reopen() error {
 
 // Close ends one use of the draft. It stages nothing: only Flush can report how that went.
 func (d *Draft) Close() error {
+	d.release()
+	return nil
+}
+
+func (d *Draft) release() {
 	ds := &d.w.drafts
 	ds.mu.Lock()
 	name := d.name
@@ -158,9 +163,8 @@ func (d *Draft) Close() error {
 	}
 	ds.mu.Unlock()
 	if last {
-		d.close(name)
+		d.discard(name)
 	}
-	return nil
 }
 
 // dropDraft takes the name from the draft that has it, if there is one.
@@ -168,7 +172,7 @@ func (w *Workspace) dropDraft(name string) bool {
 	d, ok := w.drafts.use(name)
 	if ok {
 		w.drafts.move(d, name, false)
-		_ = d.Close()
+		d.release()
 	}
 	return ok
 }
@@ -192,7 +196,7 @@ func (w *Workspace) Rename(from, to string) error {
 	if err != nil {
 		return err
 	}
-	defer d.Close()
+	defer d.release()
 	if err := checkName(to); err != nil {
 		return w.fail(to, nil, err)
 	}

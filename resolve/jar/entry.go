@@ -78,8 +78,7 @@ func (e Entry) ReadAll() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := make([]byte, e.Size())
-	_, err = io.ReadFull(in, content)
+	content, err := io.ReadAll(in)
 	if err := errors.Join(err, in.Close()); err != nil {
 		return nil, err
 	}

@@ -27,8 +27,7 @@ func WritePathing(w io.Writer, archives []*Archive) error {
 	manifest = append(append(manifest, header...), "\r\n\r\n"...)
 
 	out := zip.NewWriter(w)
-	const firstZipDate = 1<<5 | 1
-	entry, err := out.CreateHeader(&zip.FileHeader{Name: "META-INF/MANIFEST.MF", Method: zip.Deflate, ModifiedDate: firstZipDate})
+	entry, err := out.Create("META-INF/MANIFEST.MF")
 	if err != nil {
 		return err
 	}

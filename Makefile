@@ -1,0 +1,38 @@
+HDFS_PORT ?= 19000
+LINT_VERSION := v2.15.0
+LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
+
+.PHONY: build demo test lint bench hdfs tools
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/jarfs ./cmd/jarfs
+
+demo: build
+	@scripts/need fuse3 jdk
+	@scripts/demo
+
+# -count=1: the test cache can't see a change in the binary, the JVM or the kernel.
+test: tools
+	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
+
+lint: $(LINT)
+	go mod tidy -diff
+	go build ./...
+	go vet ./...
+	$(LINT) run
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+bench: build
+	@scripts/need fuse3 jdk maven
+	go run ./integration/cmd/bench bin/jarfs
+
+# Built first, since `go run` would not pass on a SIGTERM.
+hdfs:
+	@scripts/need jdk maven
+	@go build -o bin/hdfs ./integration/cmd/hdfs
+	@exec bin/hdfs -port $(HDFS_PORT)
+
+tools:
+	@scripts/need fuse3 jdk maven rsync curl unzip ss

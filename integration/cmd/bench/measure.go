@@ -1,0 +1,125 @@
+package main
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"jarfs/internal/jartest"
+	"jarfs/internal/workspace"
+)
+
+func (b *bench) sparkJars() []string {
+	paths, _ := filepath.Glob(b.jars + "/*.jar") // the pattern is well formed
+	return paths
+}
+
+func (b *bench) mounting() {
+	const ours, peer = "`jarfs mount`, until it returns", "`archive/zip` opening the jars"
+	for range b.rounds {
+		b.time(ours, func() { b.mount(b.jars + "/*") })
+		b.unmount()
+		b.time(peer, func() {
+			for _, path := range b.sparkJars() {
+				b.do(func() error {
+					archive, err := zip.OpenReader(path)
+					if err != nil {
+						return err
+					}
+					return archive.Close()
+				})
+			}
+		})
+	}
+	b.row(ours, peer)
+}
+
+func (b *bench) classLoading() {
+	// In name order, as jarfs has them. The JVM's own wildcard would take the disk's.
+	plain := strings.Join(b.sparkJars(), ":")
+	count := b.listClasses(plain)
+	b.mount(b.jars + "/*")
+	b.exec("cp", "-r", "mnt", "directory")
+	b.unmount()
+	b.exec("sync")
+
+	first := fmt.Sprintf("Loading %d classes from the tree, on a new mount", count)
+	const later, jars, directory = "The same, in later runs", "the plain jars", "a directory on disk"
+	load := func(label, classPath string) {
+		b.time(label, func() { b.exec("java", "-cp", classPath+":programs", "Load", "classes.txt") })
+	}
+	for range b.rounds {
+		b.mount(b.jars + "/*")
+		load(first, "mnt")
+		load(later, "mnt")
+		b.unmount()
+		load(jars, plain)
+		load(directory, "directory")
+	}
+	for _, peer := range []string{jars, directory} {
+		b.row(first, peer)
+		b.row(later, peer)
+	}
+}
+
+// listClasses runs a Spark SQL job, and writes the classes that it takes from jars to classes.txt.
+func (b *bench) listClasses(classPath string) int {
+	var classes []string
+	b.do(func() error {
+		sources, err := filepath.Abs("integration/testdata/java")
+		b.exec("javac", "-proc:none", "-cp", classPath, "-d", "programs", sources+"/Job.java", sources+"/Load.java")
+		b.exec("java", "-Xlog:class+load:file=load.log", "-cp", classPath+":programs", "com.example.Job")
+		log, readErr := os.ReadFile(b.path("load.log"))
+		for _, match := range regexp.MustCompile(`(?m)(\S+) source: file:.*\.jar$`).FindAllStringSubmatch(string(log), -1) {
+			classes = append(classes, match[1])
+		}
+		return errors.Join(b.err, err, readErr, os.WriteFile(b.path("classes.txt"), []byte(strings.Join(classes, "\n")), 0o644))
+	})
+	return len(classes)
+}
+
+// staging shows whether a copy costs more on a large class path.
+func (b *bench) staging() {
+	const ours, peer = "`cp` of a new small jar, on Spark's jars", "the same on a mount of one jar"
+	version := 0
+	stage := func(label, parent string) {
+		b.mount(parent)
+		for range 5 {
+			version++
+			b.do(func() error {
+				return os.WriteFile(b.path("app.jar"), jartest.Deflated("org/app/Main.class", fmt.Sprint(version)), 0o644)
+			})
+			b.time(label, func() { b.exec("cp", "app.jar", "mnt/") })
+		}
+		b.unmount()
+	}
+	for range b.rounds {
+		stage(ours, b.jars+"/*")
+		stage(peer, b.sparkJars()[0])
+	}
+	b.row(ours, peer)
+}
+
+func (b *bench) memory() {
+	b.mount(b.jars + "/*")
+	var status workspace.Status
+	text := b.exec(b.jarfs, "status", "--json", "mnt")
+	b.do(func() error { return json.Unmarshal([]byte(text), &status) })
+	megabytes := func(field string) string {
+		return b.exec("awk", "/^"+field+`:/ { printf "%d MB", $2 / 1024 }`, fmt.Sprintf("/proc/%d/status", status.Pid))
+	}
+	idle := megabytes("VmRSS")
+	b.exec("bash", "-o", "pipefail", "-c", "tar -C mnt --exclude '.jarfs*' -cf - . | wc -c")
+	peak := megabytes("VmHWM")
+	files := strings.Count(b.exec("cat", "mnt/.jarfs/index"), "\n")
+	b.unmount()
+	if b.err == nil {
+		fmt.Printf("\n%d jars, %d files. Resident memory: %s after mounting, and at most %s while `tar` reads every file.\n",
+			len(b.sparkJars()), files, idle, peak)
+	}
+}

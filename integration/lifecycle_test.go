@@ -1,0 +1,125 @@
+package integration
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/moby/sys/mountinfo"
+
+	jarfuse "jarfs/fs"
+)
+
+func (s *site) awaitState(want jarfuse.State) {
+	s.Helper()
+	s.await("the mount point's state", func() bool {
+		state, err := jarfuse.Inspect(s.path("mnt"))
+		return err == nil && state == want
+	})
+}
+
+func TestPromise7StagedJarsSurviveAKill(t *testing.T) {
+	s := newSite(t)
+	s.jar("app.jar", "app/a", "a")
+	s.mountBase("")
+	s.sh("cp app.jar mnt/; cp app.jar mnt/later.jar.part")
+	s.must(syscall.Kill(s.status().Pid, syscall.SIGKILL))
+	s.awaitState(jarfuse.Dead)
+	s.refused("jarfs status mnt", "mount it again")
+
+	warning := s.sh("jarfs mount mnt --parent base.jar")
+	s.want("cmp app.jar mnt/app.jar; cat mnt/app/a", "a")
+	_, leftover, _ := strings.Cut(warning, "kept for a week at ")
+	s.sh("cmp app.jar " + leftover)
+
+	s.must(syscall.Kill(s.status().Pid, syscall.SIGKILL))
+	s.awaitState(jarfuse.Dead)
+	s.want("jarfs unmount mnt; ls -A mnt", "")
+}
+
+func TestPromise7WhatAJobWasHandedNeverChanges(t *testing.T) {
+	s := newSite(t)
+	s.jar("1.jar", "v", "1")
+	s.jar("2.jar", "v", "2")
+	s.want(`jarfs mount mnt --parent "$PROBE"; cp 1.jar mnt/app.jar; cp mnt/.jarfs/args .
+		cp 2.jar mnt/app.jar; rm mnt/app.jar; jarfs unmount mnt; jarfs mount mnt --parent "$PROBE"
+		java @args Probe 'resource v'`, "1")
+}
+
+func TestARemountKeepsOrChangesTheLibrary(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("")
+	s.sh("cp base.jar mnt/a.jar; cmp base.jar home/.local/share/jarfs/library/a.jar; jarfs unmount mnt")
+
+	s.mountBase("--library second")
+	s.sh("jarfs unmount mnt; cmp base.jar second/a.jar")
+
+	s.env = append(s.env, "JARFS_LIBRARY="+s.path("third"))
+	s.mountBase("")
+	s.sh("cp base.jar mnt/b.jar; cmp base.jar second/b.jar; test ! -e third")
+	s.wantStaged("a.jar uploaded", "b.jar uploaded")
+
+	s.sh("jarfs unmount mnt")
+	s.mountBase("--library base.jar")
+	s.wantStaged("a.jar pending", "b.jar pending")
+}
+
+func TestForeground(t *testing.T) {
+	s := newSite(t)
+	s.jar("base.jar", "a", "a")
+	for _, end := range []func(*exec.Cmd){
+		func(*exec.Cmd) { s.sh("jarfs unmount mnt") },
+		func(server *exec.Cmd) { s.must(server.Process.Signal(syscall.SIGTERM)) },
+	} {
+		var log strings.Builder
+		server := s.command("exec jarfs mount -f mnt --parent base.jar")
+		server.Stderr = &log
+		s.must(server.Start())
+		s.awaitState(jarfuse.Mounted)
+		s.sh("cp base.jar mnt/")
+		if pid := s.status().Pid; pid != server.Process.Pid {
+			t.Errorf("the status names process %d", pid)
+		}
+		end(server)
+		s.must(server.Wait())
+		s.want("ls -A mnt", "")
+		if !strings.Contains(log.String(), "jar=base.jar") {
+			t.Errorf("the log is %q", &log)
+		}
+	}
+}
+
+func TestABusyMount(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("")
+	s.refused("exec 3< mnt/p/base; jarfs unmount mnt", "--lazy")
+	s.want("exec 3< mnt/p/base; jarfs unmount --lazy mnt; ls -A mnt; cat <&3", "base")
+}
+
+// `$(jarfs mount)` and `jarfs mount | tee` would otherwise never end.
+func TestTheServerHoldsNothingOfItsCaller(t *testing.T) {
+	s := newSite(t)
+	s.want(`timeout 60 bash -c 'jarfs mount mnt --child @<(echo "$PROBE") 2>&1 7>&1 | cat'; ls mnt`, "Probe.class")
+	s.want(fmt.Sprintf("readlink /proc/%d/cwd", s.status().Pid), "/")
+}
+
+func TestPromise8PrivateByDefault(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("")
+	s.want("stat -c %a "+s.status().State, "700")
+	mounts, err := mountinfo.GetMounts(mountinfo.SingleEntryFilter(s.path("mnt")))
+	s.must(err)
+	if strings.Contains(mounts[0].VFSOptions, "allow_other") {
+		t.Errorf("mounted with %s", mounts[0].VFSOptions)
+	}
+	if os.Getuid() == 0 { // only root can become somebody else
+		s.must(errors.Join(os.Chmod(s.dir, 0o755), os.Chmod(s.path(".."), 0o755)))
+		const asNobody = "setpriv --reuid 65534 --regid 65534 --clear-groups "
+		s.sh(asNobody + "cat base.jar")
+		s.refused(asNobody+"cat mnt/p/base", "Permission denied")
+	}
+}

@@ -1,0 +1,204 @@
+package workspace
+
+import (
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"jarfs/internal/jartest"
+	"jarfs/resolve"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newConfig(t *testing.T) Config {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	base := jartest.Write(t, dir+"/base.jar", jartest.Deflated("base", "base"))
+	return Config{Child: []string{base}, Library: dir + "/lib", StateDir: dir + "/state", Timeout: time.Minute}
+}
+
+// mount runs use between an Open and a Close.
+func mount(t *testing.T, config Config, use func(*Workspace)) {
+	t.Helper()
+	w, err := Open(config, slog.New(slog.DiscardHandler))
+	must(t, err)
+	w.Start(func(_, _ *resolve.View) {})
+	defer func() { must(t, w.Close()) }()
+	use(w)
+}
+
+func copyIn(w *Workspace, name string, content []byte) error {
+	d, err := w.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = d.WriteAt(content, 0)
+	return errors.Join(err, d.Flush(), d.Close())
+}
+
+func wantVersion(t *testing.T, w *Workspace, want string) {
+	t.Helper()
+	if got, err := fs.ReadFile(w.Snapshot().View, "v"); string(got) != want {
+		t.Fatalf("v is %q, %v; want %q", got, err, want)
+	}
+}
+
+// The text of a released format never changes here. A new format gets a test of its own.
+func TestStateFormat1(t *testing.T) {
+	config := newConfig(t)
+	jar := jartest.Deflated("v", "stored")
+	sum := fmt.Sprintf("%x", md5.Sum(jar))
+	jartest.Write(t, config.StateDir+"/jarfs.lock", nil)
+	jartest.Write(t, config.StateDir+"/jars/"+sum+"/b.jar", jar)
+	jartest.Write(t, config.StateDir+"/state.json", fmt.Appendf(nil, `{
+		"version": 1, "library": %[1]q, "names": ["a.jar", "b.jar"],
+		"staged": [{"name": "b.jar", "md5": %[2]q, "size": %[3]d, "time": "2027-01-02T03:04:05Z", "library": %[1]q, "result": "uploaded"}],
+		"failed": [{"name": "c.jar", "cause": "why", "time": "2027-01-02T03:04:05Z", "kept": %[2]q}]
+	}`, config.Library, sum, len(jar)))
+
+	library := config.Library
+	config.Library = ""
+	mount(t, config, func(w *Workspace) {
+		wantVersion(t, w, "stored")
+		status := w.status(w.Snapshot())
+		when := time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC)
+		if status.Library != library ||
+			status.Staged[0] != (StagedStatus{"b.jar", "uploaded", md5.Sum(jar), int64(len(jar)), when, config.StateDir + "/jars/" + sum + "/b.jar"}) ||
+			status.Failed[0] != (FailedStatus{"c.jar", "why", when, config.StateDir + "/jars/" + sum + "/c.jar"}) {
+			t.Errorf("got %+v", status)
+		}
+		must(t, copyIn(w, "a.jar", jartest.Deflated("v", "a.jar kept its place")))
+		wantVersion(t, w, "a.jar kept its place")
+	})
+}
+
+func TestStateThatCantBeReadIsLeftAlone(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"version": 2, "staged": "otherwise"}`: "upgrade jarfs",
+		`{"version": 1, "sta`:                   "is damaged",
+		`{}`:                                    "no version",
+		`{"version": 1, "staged": [{"name": "../../x.jar"}]}`: "is damaged",
+	} {
+		config := newConfig(t)
+		jartest.Write(t, config.StateDir+"/jarfs.lock", nil)
+		path := jartest.Write(t, config.StateDir+"/state.json", []byte(text))
+		if _, err := Open(config, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+		if after, _ := os.ReadFile(path); string(after) != text {
+			t.Errorf("%s became %s", text, after)
+		}
+	}
+}
+
+func TestPromise7CopiesStayAWeekAfterTheirLastUse(t *testing.T) {
+	config := newConfig(t)
+	ageAll := func(age time.Duration) {
+		dirs, _ := filepath.Glob(config.StateDir + "/jars/*")
+		for _, dir := range dirs {
+			must(t, os.Chtimes(dir, time.Time{}, time.Now().Add(-age)))
+		}
+	}
+	mount(t, config, func(w *Workspace) {
+		wantCopies := func(want int) {
+			t.Helper()
+			must(t, w.dir.sweep(time.Now()))
+			if copies, _ := filepath.Glob(config.StateDir + "/jars/*/*"); len(copies) != want {
+				t.Fatalf("got %q, want %d copies", copies, want)
+			}
+		}
+		must(t, copyIn(w, "a.jar", jartest.Deflated("v", "1")))
+		must(t, os.Mkdir(config.Library+"/failed.jar", 0o755))
+		if copyIn(w, "failed.jar", jartest.Deflated("v", "failed")) == nil {
+			t.Fatal("a jar replaced a directory")
+		}
+		ageAll(100 * retention)
+		wantCopies(2)
+
+		must(t, copyIn(w, "a.jar", jartest.Deflated("v", "2")))
+		wantCopies(3)
+		ageAll(retention - time.Hour)
+		wantCopies(3)
+		ageAll(retention + time.Hour)
+		wantCopies(2)
+	})
+}
+
+func TestCopyingAgainMendsADamagedCopy(t *testing.T) {
+	config, jar := newConfig(t), jartest.Stored("v", "right")
+	var path string
+	mount(t, config, func(w *Workspace) {
+		must(t, copyIn(w, "a.jar", jar))
+		path = w.Snapshot().Staged()[0].archive.Path()
+		must(t, os.Chmod(path, 0o644))
+		jartest.Write(t, path, jartest.Stored("v", "wrong"))
+		must(t, copyIn(w, "a.jar", jar))
+		wantVersion(t, w, "right")
+	})
+	must(t, os.Remove(path))
+	mount(t, config, func(w *Workspace) {
+		if warnings := fmt.Sprint(w.Warnings(0)); !strings.Contains(warnings, `"a.jar" is no longer staged`) {
+			t.Errorf("warnings: %s", warnings)
+		}
+	})
+}
+
+func TestWritingAfterAFlushLeavesTheStagedCopyAlone(t *testing.T) {
+	first, second := jartest.Stored("v", "first"), jartest.Stored("v", "again")
+	mount(t, newConfig(t), func(w *Workspace) {
+		d, err := w.Create("a.jar")
+		must(t, err)
+		_, err = d.WriteAt(first, 0)
+		must(t, errors.Join(err, d.Flush()))
+		handedOut := w.Snapshot().Staged()[0].archive.Path()
+
+		_, err = d.WriteAt(second, 0)
+		must(t, err)
+		wantVersion(t, w, "first")
+		must(t, errors.Join(d.Flush(), d.Close()))
+		wantVersion(t, w, "again")
+		if content, err := os.ReadFile(handedOut); string(content) != string(first) {
+			t.Errorf("the first copy changed: %v", err)
+		}
+	})
+}
+
+// The kernel locks the mount's root during a rename.
+func TestPromise6AScratchFileIsSentBeforeItsRename(t *testing.T) {
+	config := newConfig(t)
+	sent := func() []string {
+		files, _ := filepath.Glob(config.Library + "/.jarfs/tmp/*/*.data")
+		return files
+	}
+	mount(t, config, func(w *Workspace) {
+		must(t, copyIn(w, ".a.jar.Xa81", jartest.Deflated("v", "1")))
+		early, err := os.Stat(strings.Join(sent(), ""))
+		must(t, err)
+		must(t, w.Rename(".a.jar.Xa81", "a.jar"))
+		if final, err := os.Stat(config.Library + "/a.jar"); err != nil || !os.SameFile(early, final) {
+			t.Errorf("the jar was sent again: %v", err)
+		}
+
+		must(t, copyIn(w, "a.jar.part", jartest.Deflated("v", "2")))
+		must(t, w.Rename("a.jar.part", "other.jar"))
+		must(t, copyIn(w, "never.jar.part", jartest.Deflated("v", "3")))
+		wantVersion(t, w, "1")
+	})
+	if left := sent(); left != nil {
+		t.Errorf("left in the library: %q", left)
+	}
+}
