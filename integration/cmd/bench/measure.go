@@ -19,22 +19,25 @@ func (b *bench) sparkJars() []string {
 	return paths
 }
 
+func (b *bench) eachZip(visit func(*zip.Reader)) {
+	for _, path := range b.sparkJars() {
+		b.do(func() error {
+			archive, err := zip.OpenReader(path)
+			if err != nil {
+				return err
+			}
+			visit(&archive.Reader)
+			return archive.Close()
+		})
+	}
+}
+
 func (b *bench) mounting() {
 	const ours, peer = "`jarfs mount`, until it returns", "`archive/zip` opening the jars"
 	for range b.rounds {
 		b.time(ours, func() { b.mount(b.jars + "/*") })
 		b.unmount()
-		b.time(peer, func() {
-			for _, path := range b.sparkJars() {
-				b.do(func() error {
-					archive, err := zip.OpenReader(path)
-					if err != nil {
-						return err
-					}
-					return archive.Close()
-				})
-			}
-		})
+		b.time(peer, func() { b.eachZip(func(*zip.Reader) {}) })
 	}
 	b.row(ours, peer)
 }
@@ -69,6 +72,12 @@ func (b *bench) classLoading() {
 
 // listClasses runs a Spark SQL job, and writes the classes that it takes from jars to classes.txt.
 func (b *bench) listClasses(classPath string) int {
+	inJars := map[string]bool{} // the log also credits a jar with the classes that Spark generates
+	b.eachZip(func(archive *zip.Reader) {
+		for _, file := range archive.File {
+			inJars[file.Name] = true
+		}
+	})
 	var classes []string
 	b.do(func() error {
 		sources, err := filepath.Abs("integration/testdata/java")
@@ -76,7 +85,9 @@ func (b *bench) listClasses(classPath string) int {
 		b.exec("java", "-Xlog:class+load:file=load.log", "-cp", classPath+":programs", "com.example.Job")
 		log, readErr := os.ReadFile(b.path("load.log"))
 		for _, match := range regexp.MustCompile(`(?m)(\S+) source: file:.*\.jar$`).FindAllStringSubmatch(string(log), -1) {
-			classes = append(classes, match[1])
+			if inJars[strings.ReplaceAll(match[1], ".", "/")+".class"] {
+				classes = append(classes, match[1])
+			}
 		}
 		return errors.Join(b.err, err, readErr, os.WriteFile(b.path("classes.txt"), []byte(strings.Join(classes, "\n")), 0o644))
 	})
