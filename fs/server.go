@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -43,7 +42,7 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{conn: conn, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
-	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {rootDir{}, 1}}
+	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {node: rootDir{}, lookups: 1}}
 	s.handles.open = map[fuse.HandleID]handle{}
 	s.rewrites.byThread = map[uint32]*rewriteNode{}
 	ws.Start(s.invalidate)
@@ -51,15 +50,13 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 }
 
 // Serve answers requests until the filesystem is unmounted.
+//
+// There is one read loop. With more, the kernel wakes them in turn, and a JVM that loads its classes
+// one by one pays for each wake-up.
 func (s *Server) Serve() error {
-	errs := make([]error, min(runtime.GOMAXPROCS(0), 8))
-	var loops sync.WaitGroup
-	for i := range errs {
-		loops.Go(func() { errs[i] = s.loop() })
-	}
-	loops.Wait()
+	err := s.loop()
 	s.slow.Wait()
-	return errors.Join(append(errs, s.conn.Close())...)
+	return errors.Join(err, s.conn.Close())
 }
 
 func (s *Server) loop() error {

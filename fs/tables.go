@@ -18,6 +18,7 @@ type nodeTable struct {
 type known struct {
 	node    node
 	lookups uint64
+	opened  bool
 }
 
 // get returns nil for a node that the kernel does not know.
@@ -30,14 +31,24 @@ func (t *nodeTable) get(id fuse.NodeID) node {
 func (t *nodeTable) remember(id fuse.NodeID, n node) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.known[id] = known{n, t.known[id].lookups + 1}
+	k := t.known[id]
+	t.known[id] = known{n, k.lookups + 1, k.opened}
+}
+
+// firstOpen reports whether the kernel opens a node for the first time since it came to know it.
+func (t *nodeTable) firstOpen(id fuse.NodeID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	k := t.known[id]
+	t.known[id] = known{k.node, k.lookups, true}
+	return !k.opened
 }
 
 func (t *nodeTable) forget(id fuse.NodeID, lookups uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if k := t.known[id]; k.lookups > lookups {
-		t.known[id] = known{k.node, k.lookups - lookups}
+		t.known[id] = known{k.node, k.lookups - lookups, k.opened}
 	} else {
 		delete(t.known, id)
 	}
@@ -47,6 +58,7 @@ func (t *nodeTable) forget(id fuse.NodeID, lookups uint64) {
 type handle struct {
 	content resolve.Content
 	slow    bool             // a read may take long
+	preload bool             // it will probably be read whole
 	draft   *workspace.Draft // the content, if it is a draft
 	writer  bool
 	listing *listing // in place of content

@@ -76,7 +76,8 @@ func (f treeFile) open(s *Server) (handle, error) {
 	if err != nil {
 		return handle{}, s.readError(err)
 	}
-	return handle{content: content, slow: f.file.Sources()[0].Size() > maxTransfer}, nil
+	large := f.file.Sources()[0].Size() > maxTransfer
+	return handle{content: content, slow: large, preload: !large}, nil
 }
 
 // invalidate makes the kernel forget what it has cached of the names that changed.

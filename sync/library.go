@@ -41,7 +41,7 @@ func (d *Digest) UnmarshalText(text []byte) error {
 // A Jar is local content and the name that it is to have in the library.
 type Jar struct {
 	Name    string
-	Content io.ReaderAt // must not change until the upload has ended
+	Content io.ReaderAt
 	Size    int64
 	MD5     Digest
 }

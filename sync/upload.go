@@ -2,6 +2,7 @@ package sync
 
 import (
 	"context"
+	"crypto/md5"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -108,15 +109,20 @@ func (u *Upload) writeFiles(ctx context.Context) error {
 	if err := u.makeDirs(ctx); err != nil {
 		return err
 	}
-	digits := strings.NewReader(u.jar.MD5.String())
-	sum, err := u.write(ctx, sumSuffix, io.NewSectionReader(digits, 0, digits.Size()))
+	digits := u.jar.MD5.String()
+	sum, err := u.write(ctx, sumSuffix, strings.NewReader(digits), int64(len(digits)))
 	u.sidecar = sum.Version
 	if err != nil || !u.hasData {
 		return err
 	}
-	data, err := u.write(ctx, dataSuffix, io.NewSectionReader(u.jar.Content, 0, u.jar.Size))
+	// The stamp and the sidecar must be true of the bytes that were sent, whatever the caller has hashed.
+	sent := md5.New()
+	data, err := u.write(ctx, dataSuffix, io.TeeReader(io.NewSectionReader(u.jar.Content, 0, u.jar.Size), sent), u.jar.Size)
 	if err != nil {
 		return err
+	}
+	if Digest(sent.Sum(nil)) != u.jar.MD5 {
+		return fmt.Errorf("the local copy of %q has changed since it was hashed; copy it again", u.jar.Name)
 	}
 	return u.library.tryStamp(ctx, path.Join(u.tmp(), u.token+dataSuffix), stamp{u.jar.MD5, data.Version, sum.Version})
 }
@@ -138,14 +144,14 @@ func (u *Upload) makeDirs(ctx context.Context) error {
 	return store.mkdirAll(ctx, u.tmp(), perm)
 }
 
-func (u *Upload) write(ctx context.Context, suffix string, content *io.SectionReader) (Info, error) {
+func (u *Upload) write(ctx context.Context, suffix string, content io.Reader, size int64) (Info, error) {
 	name := path.Join(u.tmp(), u.token+suffix)
 	if err := u.library.store.write(ctx, name, content); err != nil {
 		return Info{}, err
 	}
 	info, err := u.library.store.stat(ctx, name)
-	if err == nil && info.Size != content.Size() {
-		err = fmt.Errorf("%d bytes of %q arrived, not %d", info.Size, u.jar.Name+suffix, content.Size())
+	if err == nil && info.Size != size {
+		err = fmt.Errorf("%d bytes of %q arrived, not %d", info.Size, u.jar.Name+suffix, size)
 	}
 	return info, err
 }

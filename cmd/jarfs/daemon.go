@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"syscall"
 
@@ -78,9 +77,7 @@ func serveCommand() *cobra.Command {
 			if err := gob.NewDecoder(os.Stdin).Decode(&config); err != nil {
 				return fmt.Errorf("only 'jarfs mount' can start this: %w", err)
 			}
-			// If the caller has gone, nobody is left to tell, and the mount should live on.
-			signal.Ignore(syscall.SIGPIPE)
-			answer := gob.NewEncoder(os.Stdout)
+			answer := gob.NewEncoder(os.Stdout) // if it fails, nobody is left to tell
 			err := serve(config, func(warnings []string) { _ = answer.Encode(outcome{Warnings: warnings}) })
 			if err != nil {
 				_ = answer.Encode(outcome{Err: err.Error()})

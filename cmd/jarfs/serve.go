@@ -35,7 +35,8 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 	}
 
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE) // the mount outlives its terminal and its caller
 	server, err := jarfuse.Mount(ws, log)
 	if err != nil {
 		return err

@@ -160,6 +160,17 @@ func everyCallFails(f fixture) {
 	}
 }
 
+func contentThatChangedIsRefused(f fixture) {
+	f.publish("old", jarsync.Uploaded)
+	jar := jarOf("new")
+	jar.Content = strings.NewReader("odd")
+	if _, err := f.library(timeout, nil).Publish(f.Context(), jar); err == nil {
+		f.Error("it was published")
+	}
+	f.wantPublished("old")
+	f.wantTidy()
+}
+
 // wantConsistent checks that the jar is one of contents, and that the sidecar is true or absent.
 func (f fixture) wantConsistent(contents ...string) string {
 	f.Helper()

@@ -30,6 +30,7 @@ func Run(t *testing.T, newStore func(t *testing.T) jarsync.Store) {
 		{"SharedLibraryStaysShared", sharedLibraryStaysShared},
 		{"Promise3CommitAfterTheLibraryChanged", commitAfterTheLibraryChanged},
 		{"Promise4EveryCallFails", everyCallFails},
+		{"Promise4ContentThatChangedIsRefused", contentThatChangedIsRefused},
 		{"Promise4WritersRace", writersRace},
 		{"Promise4ASlowWriterIsFenced", slowWriterIsFenced},
 		{"Promise5UnchangedIsNotSentOrTouched", unchangedIsNotSentOrTouched},
