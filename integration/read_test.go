@@ -2,13 +2,13 @@ package integration
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"syscall"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"jarfs/internal/jartest"
 )
@@ -81,26 +81,24 @@ func TestTheTreeIsReadOnly(t *testing.T) {
 	s.sh("jarfs unmount mnt; test ! -e other")
 }
 
-// With its server stopped, a mount can answer only from the kernel's caches.
-func TestTheKernelCachesEntriesAndMisses(t *testing.T) {
+// With its server stopped, a mount can answer only from the kernel's caches, and close only without a FLUSH.
+func TestWhatIsCachedNeedsNoRoundTrip(t *testing.T) {
 	s := newSite(t)
-	s.mountBase("")
-	const look = "stat -c %s mnt/p/base; test ! -e mnt/p/missing"
-	s.want(look, "4")
+	s.jar("a.jar", "p/large", strings.Repeat("x", 200_000)+"\n") // too large to be pushed at its open
+	s.sh("jarfs mount mnt --parent a.jar")
 	pid := s.status().Pid
-	s.must(syscall.Kill(pid, syscall.SIGSTOP))
 	defer func() { s.must(syscall.Kill(pid, syscall.SIGCONT)) }()
-	s.want("timeout -s KILL 20 bash -ec '"+look+"'", "4")
-}
-
-// A staged jar's bytes are not in our own cache, so once its copy is emptied only the kernel has them.
-func TestTheKernelKeepsPages(t *testing.T) {
-	s := newSite(t)
-	s.mountBase("")
-	s.sh("cp base.jar mnt/a.jar; cmp base.jar mnt/a.jar")
-	stored := s.status().Staged[0].Path
-	s.must(errors.Join(os.Chmod(stored, 0o644), os.Truncate(stored, 0)))
-	s.sh("cmp base.jar mnt/a.jar")
+	jartest.Write(t, s.path("script"), fmt.Appendf(nil, `
+		look() { stat -c %%s mnt/p/large; test ! -e mnt/p/missing; }
+		cat mnt/p/large > first; look
+		exec 3< mnt/p/large
+		kill -STOP %d
+		look; head -n 1 <&3 | cmp first -; exec 3<&-`, pid))
+	wake := time.AfterFunc(30*time.Second, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+	s.want("bash -eu script", "200001\n200001")
+	if !wake.Stop() {
+		t.Error("something waited for the server")
+	}
 }
 
 func TestPromise1TheSameWinnerInEveryView(t *testing.T) {
