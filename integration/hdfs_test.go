@@ -23,7 +23,7 @@ func TestHDFSListensOnLoopbackOnly(t *testing.T) {
 func TestPromise5OnHDFSAsHadoopSeesIt(t *testing.T) {
 	s := newSite(t)
 	c, lib := s.hdfs()
-	s.jar("1.jar", "v", jartest.Noise(1, 20<<20)) // three blocks
+	s.jar("1.jar", "v", jartest.Noise(1, 20<<20))
 	s.jar("2.jar", "v", jartest.Noise(2, 20<<20))
 	s.mountBase("--library hdfs://" + lib)
 	const facts = "%Y %a %b"
@@ -42,7 +42,7 @@ func TestPromise5OnHDFSAsHadoopSeesIt(t *testing.T) {
 	s.sh("cp 1.jar mnt/app.jar")
 	s.wantStaged("app.jar uploaded")
 
-	s.run(c.Shell("-put", "2.jar", lib+"/theirs.jar"))
+	s.run(c.Shell("-put", "2.jar", lib+"/theirs.jar")) // in three blocks
 	s.sh(`cp 2.jar mnt/theirs.jar; rsync base.jar 'mnt/a b#%2é.jar'`)
 	s.wantStaged("app.jar uploaded", "theirs.jar unchanged", "a b#%2é.jar uploaded")
 

@@ -80,7 +80,7 @@ func TestTheOrderOfStagedJars(t *testing.T) {
 	s.jar("child/one.jar", "who", "one", "only", "one")
 	s.jar("child/two.jar", "who", "two")
 	s.jar("in.jar", "who", "staged")
-	const flags, order = "--child 'child/*' --library lib", "ls mnt/.jarfs/jars | cut -c 6- | xargs"
+	const flags, order = "--child 'child/one.jar:child/*' --library lib", "ls mnt/.jarfs/jars | cut -c 6- | xargs"
 	s.mountBase(flags)
 
 	s.sh("for name in z.jar base.jar A.Jar; do cp in.jar mnt/$name; done")

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"time"
 )
 
 const sidecarSuffix = ".md5"
+
+var errReplaced = fmt.Errorf("%w: another writer keeps replacing the jar", ErrUnavailable)
 
 // A stamp is what a jar's own inode says of it. A sidecar can't prove anything, since a writer
 // that is not jarfs can leave it beside other bytes. A stamp can: it holds only while the jar is
@@ -45,7 +48,8 @@ const (
 )
 
 // compare also returns what is known of the library's jar, unless the gap is lacksJar.
-func (l *Library) compare(ctx context.Context, jar Jar) (gap, stamp, error) {
+func (u *Upload) compare(ctx context.Context) (gap, stamp, error) {
+	l, jar := u.library, u.jar
 	info, err := l.store.stat(ctx, jar.Name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -54,7 +58,7 @@ func (l *Library) compare(ctx context.Context, jar Jar) (gap, stamp, error) {
 		return lacksJar, stamp{}, err
 	case info.Mode.IsDir():
 		return lacksJar, stamp{}, fmt.Errorf("%q is a directory there; remove it, or rename the jar", jar.Name)
-	case info.Size != jar.Size:
+	case info.Size != jar.Size || info.Version == u.differs:
 		return lacksJar, stamp{}, nil
 	}
 
@@ -70,6 +74,7 @@ func (l *Library) compare(ctx context.Context, jar Jar) (gap, stamp, error) {
 		}
 	}
 	if known.md5 != jar.MD5 {
+		u.differs = info.Version
 		return lacksJar, stamp{}, nil
 	}
 
@@ -82,17 +87,30 @@ func (l *Library) compare(ctx context.Context, jar Jar) (gap, stamp, error) {
 
 // hash downloads a jar that has no stamp. That is better than uploading it again, since a new
 // modification time fails the YARN jobs that were submitted with it.
+//
+// A jar that we may not read, or that has lost a block, is of no use to a job. It gets the zero
+// Digest, and so is replaced.
 func (l *Library) hash(ctx context.Context, name string, before Info) (Digest, error) {
-	sum := md5.New()
-	readErr := l.store.read(ctx, name, sum)
-	if errors.Is(readErr, errStalled) {
-		return Digest{}, readErr
+	for start, pause := time.Now(), newBackOff(time.Second); ; {
+		sum := md5.New()
+		readErr := l.store.read(ctx, name, sum)
+		if errors.Is(readErr, errStalled) {
+			return Digest{}, readErr
+		}
+		switch after, err := l.store.stat(ctx, name); {
+		case errors.Is(err, fs.ErrNotExist) || err == nil && after.Version != before.Version:
+			return Digest{}, errReplaced
+		case err != nil:
+			return Digest{}, err
+		case readErr == nil:
+			return Digest(sum.Sum(nil)), nil
+		case !errors.Is(readErr, ErrUnavailable) || time.Since(start) > l.timeout/2:
+			return Digest{}, nil
+		}
+		if err := sleep(ctx, pause.NextBackOff()); err != nil {
+			return Digest{}, err
+		}
 	}
-	after, err := l.store.stat(ctx, name)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && after.Version != before.Version {
-		return Digest{}, fmt.Errorf("%w: %q keeps being replaced", ErrUnavailable, name)
-	}
-	return Digest(sum.Sum(nil)), errors.Join(readErr, err)
 }
 
 // checkSidecar notes the sidecar's version in known if it is true.

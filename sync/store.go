@@ -28,9 +28,9 @@ type Store interface {
 	// Read copies a file to w.
 	Read(ctx context.Context, name string, w io.Writer) error
 
-	// Write makes a new file of mode 0644, in a directory that exists. When it returns nil,
-	// the file is complete and durable.
-	Write(ctx context.Context, name string, r io.Reader) error
+	// Write makes a new file of mode 0644 from the size bytes of r, in a directory that exists.
+	// When it returns nil, the file is complete and durable.
+	Write(ctx context.Context, name string, r io.Reader, size int64) error
 
 	// MkdirAll makes the missing directories on the way to dir, with perm whatever the umask.
 	MkdirAll(ctx context.Context, dir string, perm fs.FileMode) error

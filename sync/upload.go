@@ -27,6 +27,7 @@ const (
 type Upload struct {
 	library *Library
 	jar     Jar
+	differs string // a Version of the library's jar that need not be hashed again
 
 	// What Send has put in the store, if token is not "".
 	token   string
@@ -71,7 +72,7 @@ func (u *Upload) Discard(ctx context.Context) {
 	u.reset()
 }
 
-func (u *Upload) reset()       { *u = Upload{library: u.library, jar: u.jar} }
+func (u *Upload) reset()       { *u = Upload{library: u.library, jar: u.jar, differs: u.differs} }
 func (u *Upload) tmp() string  { return path.Join(tmpDir, u.token) }
 func (u *Upload) slot() string { return path.Join(slotDir, u.jar.Name) }
 
@@ -91,13 +92,13 @@ func (u *Upload) attempt(ctx context.Context, step func() error) error {
 
 // send leaves the token empty if there is nothing to commit.
 func (u *Upload) send(ctx context.Context) error {
-	gap, _, err := u.library.compare(ctx, u.jar)
-	if err != nil || gap == lacksNothing {
+	found, _, err := u.compare(ctx)
+	if err != nil || found == lacksNothing {
 		return err
 	}
-	u.token, u.hasData = rand.Text(), gap == lacksJar
+	u.token, u.hasData = rand.Text(), found == lacksJar
 	err = u.writeFiles(ctx)
-	if gap == lacksSidecar && errors.Is(err, fs.ErrPermission) {
+	if found == lacksSidecar && errors.Is(err, fs.ErrPermission) {
 		// The library has the jar, and this user may only read it.
 		u.Discard(ctx)
 		return nil
@@ -146,7 +147,7 @@ func (u *Upload) makeDirs(ctx context.Context) error {
 
 func (u *Upload) write(ctx context.Context, suffix string, content io.Reader, size int64) (Info, error) {
 	name := path.Join(u.tmp(), u.token+suffix)
-	if err := u.library.store.write(ctx, name, content); err != nil {
+	if err := u.library.store.write(ctx, name, content, size); err != nil {
 		return Info{}, err
 	}
 	info, err := u.library.store.stat(ctx, name)
@@ -165,16 +166,16 @@ func (u *Upload) commit(ctx context.Context, result *Result) error {
 		return fenced(err)
 	}
 	// Only now can no other jarfs change the jar. One may have just published the same bytes.
-	gap, known, err := l.compare(ctx, u.jar)
+	found, known, err := u.compare(ctx)
 	switch {
 	case err != nil:
 		return err
-	case gap == lacksNothing:
+	case found == lacksNothing:
 		u.Discard(ctx)
 		return nil
-	case gap == lacksJar && !u.hasData:
-		return fmt.Errorf("%w: %q keeps being replaced", ErrUnavailable, u.jar.Name)
-	case gap == lacksJar:
+	case found == lacksJar && !u.hasData:
+		return errReplaced
+	case found == lacksJar:
 		if err := l.store.removeAll(ctx, sidecar); err != nil {
 			return err
 		}

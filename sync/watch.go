@@ -70,9 +70,9 @@ func (w watched) read(ctx context.Context, name string, out io.Writer) error {
 	})
 }
 
-func (w watched) write(ctx context.Context, name string, in io.Reader) error {
+func (w watched) write(ctx context.Context, name string, in io.Reader, size int64) error {
 	return w.watch(ctx, func(ctx context.Context, progress func()) error {
-		return w.store.Write(ctx, name, io.TeeReader(in, onWrite(progress)))
+		return w.store.Write(ctx, name, io.TeeReader(in, onWrite(progress)), size)
 	})
 }
 

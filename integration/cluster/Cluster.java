@@ -5,7 +5,10 @@ import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
-/** Runs a NameNode and a DataNode on loopback until standard input closes. Arguments: DIR PORT. */
+/**
+ * Runs a NameNode and a DataNode on loopback until standard input closes.
+ * Arguments: DIR PORT [KEY=VALUE]...
+ */
 public class Cluster {
   public static void main(String[] args) throws Exception {
     // A server that is half started has threads that would keep the JVM alive.
@@ -28,6 +31,10 @@ public class Cluster {
     conf.setInt("dfs.replication", 1);
     // Small blocks, so that an ordinary jar has several.
     conf.set("dfs.blocksize", "8m");
+    for (int i = 2; i < args.length; i++) {
+      String[] setting = args[i].split("=", 2);
+      conf.set(setting[0], setting[1]);
+    }
 
     NameNode.format(conf);
     NameNode nameNode = NameNode.createNameNode(new String[0], conf);

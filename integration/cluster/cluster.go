@@ -40,11 +40,12 @@ type Cluster struct {
 
 	jars     string
 	server   *exec.Cmd
+	ended    chan struct{}
 	lifeline io.Closer // the server's standard input, so that it never outlives us
 }
 
-// Start returns once the cluster takes writes. Port 0 picks a free one.
-func Start(port int) (_ *Cluster, err error) {
+// Start returns once the cluster takes writes. Port 0 picks a free one. A setting is KEY=VALUE.
+func Start(port int, settings ...string) (_ *Cluster, err error) {
 	c := &Cluster{}
 	if c.jars, err = maven.Jars("hadoop"); err != nil {
 		return nil, err
@@ -52,13 +53,13 @@ func Start(port int) (_ *Cluster, err error) {
 	if c.ConfDir, err = os.MkdirTemp("", "jarfs-hdfs-"); err != nil {
 		return nil, err
 	}
-	if err := c.start(port); err != nil {
+	if err := c.start(port, settings); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(port int) error {
+func (c *Cluster) start(port int, settings []string) error {
 	if err := errors.Join(c.write("Cluster.java", source), c.write("log4j.properties", logConfig)); err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (c *Cluster) start(port int) error {
 		return err
 	}
 	defer log.Close()
-	server := c.java(c.path("Cluster.java"), c.path("data"), strconv.Itoa(port))
+	server := c.java(append([]string{c.path("Cluster.java"), c.path("data"), strconv.Itoa(port)}, settings...)...)
 	server.Stderr = log
 	if c.lifeline, err = server.StdinPipe(); err != nil {
 		return err
@@ -85,7 +86,8 @@ func (c *Cluster) start(port int) error {
 	if err := server.Start(); err != nil {
 		return err
 	}
-	c.server = server
+	c.server, c.ended = server, make(chan struct{})
+	defer func() { go func() { _ = server.Wait(); close(c.ended) }() }() // Wait closes stdout, so it comes last
 
 	defer time.AfterFunc(2*time.Minute, func() { _ = server.Process.Kill() }).Stop()
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
@@ -100,6 +102,9 @@ func (c *Cluster) start(port int) error {
 
 // Pid returns the id of the process that runs both servers.
 func (c *Cluster) Pid() int { return c.server.Process.Pid }
+
+// Ended is closed when that process ends.
+func (c *Cluster) Ended() <-chan struct{} { return c.ended }
 
 // Freeze makes the servers hang, with their sockets open, until thaw is called.
 func (c *Cluster) Freeze() (thaw func() error, err error) {
@@ -120,7 +125,7 @@ func (c *Cluster) Admin(args ...string) *exec.Cmd {
 func (c *Cluster) Stop() error {
 	if c.server != nil {
 		_ = c.server.Process.Kill() // it may have ended already
-		_ = c.server.Wait()
+		<-c.ended
 	}
 	return os.RemoveAll(c.ConfDir)
 }

@@ -36,6 +36,9 @@ func Parse(texts ...string) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
+			if rest := missingPart(path); strings.Contains(rest, "**") || strings.Contains(rest, "{") {
+				return nil, fmt.Errorf("%q is not there, and jarfs does not expand ** or {…}; list the entries, or use * for each level", entry)
+			}
 			patterns = append(patterns, path)
 		}
 	}
@@ -43,6 +46,15 @@ func Parse(texts ...string) ([]string, error) {
 		return nil, errors.New("the class path is empty")
 	}
 	return patterns, nil
+}
+
+// missingPart returns what follows the last element of an absolute path that exists.
+func missingPart(path string) string {
+	dir := path
+	for dir != "/" && !exists(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return path[len(dir):]
 }
 
 func readList(file string) ([]string, error) {
@@ -56,7 +68,10 @@ func readList(file string) ([]string, error) {
 	}
 	var entries []string
 	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "-") {
+			return nil, fmt.Errorf("%s has the JVM option %.20q; an @FILE holds only the class path, without quotes", file, line)
+		}
+		if !strings.HasPrefix(line, "#") {
 			entries = append(entries, split(line)...)
 		}
 	}

@@ -35,6 +35,7 @@ func OpenLayer(patterns []string) (entries []Entry, warnings []string, err error
 	}
 
 	archives, errs := OpenAll(paths)
+	seen := map[string]bool{}
 	for i, a := range archives {
 		if errs[i] != nil {
 			if !skippable(errs[i]) {
@@ -43,6 +44,11 @@ func OpenLayer(patterns []string) (entries []Entry, warnings []string, err error
 			warnings = append(warnings, skipped(paths[i], errs[i]))
 			continue
 		}
+		if seen[a.Path()] { // as in lib/app.jar:lib/*, the usual way to put one jar first
+			_ = a.Close()
+			continue
+		}
+		seen[a.Path()] = true
 		if strings.ContainsAny(a.Path(), ":\n") {
 			return nil, nil, fmt.Errorf("a class path can't name %q, because of the ':' or line break in it; move or rename it", a.Path())
 		}
@@ -132,7 +138,7 @@ func shellMatch(pattern, name string) (bool, error) {
 	if name[0] == '.' && pattern[0] != '.' {
 		return false, nil
 	}
-	return filepath.Match(pattern, name)
+	return filepath.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
 }
 
 // glob differs from filepath.Glob in that a directory that exists is never a pattern, whatever its name.

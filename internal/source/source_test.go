@@ -21,12 +21,12 @@ func workIn(t *testing.T) string {
 	t.Setenv("HOME", dir)
 	for _, name := range []string{
 		"lib/b.jar", "lib/a.jar", "lib/C.JAR", "lib/.d.jar", "lib/e.Jar", "lib/f.zip", "lib/g:h.jar",
-		"x,y/p,q.jar", "my é/50%+.jar", "[v1]/v.jar", "deep/er/r.jar", "deep/s.jar", "colon:dir/t.jar",
+		"x,y/p,q.jar", "my é/50%+.jar", "{v}[1]/v.jar", "deep/er/r.jar", "deep/s.jar", "colon:dir/t.jar",
 	} {
 		jartest.Write(t, name, jartest.Deflated("name", name))
 	}
 	for name, text := range map[string]string{
-		"classes/A.class": "", "bad.jar": "<html>",
+		"classes/A.class": "", "bad.jar": "<html>", "args.txt": "-cp\n\"lib/a.jar:classes:lib/b.jar\"\n",
 		"line.txt": "lib/b.jar:lib/a.jar\n", "windows.txt": "\ufeff# jars\r\nlib/b.jar\r\n\r\n  lib/a.jar \r\n",
 		"utf16.txt": "\xff\xfe" + strings.Join(strings.Split("lib/b.jar\r\nlib/a.jar", ""), "\x00") + "\x00",
 	} {
@@ -46,13 +46,15 @@ func TestClassPaths(t *testing.T) {
 		{text: "lib/*.jar,lib/f.zip", want: "", warning: "can't name"},
 		{text: "lib/[ab].jar,lib/f.zip", want: "lib/a.jar lib/b.jar lib/f.zip"},
 		{text: "deep/*.jar,deep/*/*", want: "deep/s.jar deep/er/r.jar"},
+		{text: "lib/[!ag].jar", want: "lib/b.jar"},
+		{text: "lib/b.jar:lib/?.jar:link.jar", want: "lib/b.jar lib/a.jar"},
 		{text: "deep/*,classes", want: "deep/s.jar classes"},
 		{text: "lib/b.jar, lib/a.jar", want: "lib/b.jar lib/a.jar"},
 		{text: ":lib/b.jar::lib/a.jar:\n", want: "lib/b.jar lib/a.jar"},
 		{text: "x,y/p,q.jar", want: "x,y/p,q.jar"},
 		{text: "x,y/*:lib/a.jar", want: "x,y/p,q.jar lib/a.jar"},
 		{text: "lib/a.jar,x,y/p,q.jar,lib/b.jar", want: "lib/a.jar x,y/p,q.jar lib/b.jar"},
-		{text: "[v1]/*", want: "[v1]/v.jar"},
+		{text: "{v}[1]/*", want: "{v}[1]/v.jar"},
 		{text: "~/lib/a.jar", want: "lib/a.jar"},
 		{text: "link.jar:short/../s.jar", want: "lib/a.jar deep/s.jar"},
 		{text: "classes:DIR/lib/a.jar", want: "classes lib/a.jar"},
@@ -73,6 +75,9 @@ func TestClassPaths(t *testing.T) {
 		{" : ", "", "empty"},
 		{"@gone.txt", "", "gone.txt: no such file"},
 		{"lib/a.jar,hdfs://nn:8020/a.jar", "", `"hdfs://nn:8020/a.jar" is not on this machine`},
+		{"lib/a.jar:deep/**/*.jar", "", "does not expand"},
+		{"classes:lib/{a,b}.jar", "", "does not expand"},
+		{"@args.txt", "", `JVM option "-cp"`},
 		{"file://host/a.jar", "", "names a host"},
 		{"file:DIR/colon%3Adir/t.jar", "", "can't name"},
 	} {

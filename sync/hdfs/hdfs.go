@@ -86,14 +86,19 @@ func (s *Store) Read(ctx context.Context, name string, w io.Writer) error {
 	})
 }
 
-// Write implements sync.Store.
-func (s *Store) Write(ctx context.Context, name string, r io.Reader) error {
+// Write implements sync.Store. It makes each file one block, which costs a jar nothing, as it is only
+// ever read whole. The client can't finish a longer file on a cluster that is slow to report blocks:
+// it names the last block only in its first request, which the NameNode turns down unread while the
+// block before is unreported.
+func (s *Store) Write(ctx context.Context, name string, r io.Reader, size int64) error {
 	return s.pool.with(ctx, func(c *gohdfs.Client) error {
 		defaults, err := c.ServerDefaults()
 		if err != nil {
 			return err
 		}
-		file, err := c.CreateFile(s.path(name), defaults.Replication, defaults.BlockSize, 0o644)
+		const unit = 1 << 20 // a multiple of any checksum's span
+		blockSize := max(defaults.BlockSize, (size/unit+1)*unit)
+		file, err := c.CreateFile(s.path(name), defaults.Replication, blockSize, 0o644)
 		if err != nil {
 			return err
 		}

@@ -57,7 +57,7 @@ func (s Store) Read(_ context.Context, name string, w io.Writer) error {
 }
 
 // Write implements sync.Store.
-func (s Store) Write(_ context.Context, name string, r io.Reader) error {
+func (s Store) Write(_ context.Context, name string, r io.Reader, _ int64) error {
 	file, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -78,10 +79,11 @@ func publishWritesKitesLayout(f fixture) {
 }
 
 func sendIsInvisibleUntilCommit(f fixture) {
-	f.publish("old", jarsync.Uploaded)
+	f.put(jarName, "old") // with no stamp, so that it must be read
+	f.put(sidecar, digest("old"))
 	sending := true
 	library := f.library(timeout, func(_ context.Context, op string, call func() error) error {
-		if !sending && strings.HasPrefix(op, "Write") {
+		if !sending && (strings.HasPrefix(op, "Write") || op == "Read "+jarName) {
 			f.Errorf("%s after Send", op)
 		}
 		return call()
@@ -127,7 +129,7 @@ func commitAfterTheLibraryChanged(f fixture) {
 func everyCallFails(f fixture) {
 	errDead := errors.New("the writer is dead")
 	for _, c := range []struct{ after, dies bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
-		for failAt, calls := 1, 1; failAt <= calls; failAt++ {
+		for failAt, calls := 1, 0; calls >= failAt-1; failAt++ { // until a run ends before its call fails
 			f.store, calls = f.newStore(f.T), 0
 			f.publish("old", jarsync.Uploaded)
 			_, err := f.library(timeout, func(_ context.Context, _ string, call func() error) error {
@@ -278,6 +280,46 @@ func sidecarsAreNotBelieved(f fixture) {
 		}
 	}
 	f.wantTidy()
+}
+
+func jarReplacedWhileItIsHashed(f fixture) {
+	f.put(jarName, "mine")
+	f.put(sidecar, digest("mine"))
+	var once sync.Once
+	_, err := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+		if op == "Read "+jarName {
+			defer once.Do(func() { f.put(jarName, "theirs") })
+		}
+		return call()
+	}).Publish(f.Context(), jarOf("mine"))
+	f.must(err)
+	f.wantPublished("mine")
+}
+
+// A jar that can't be read is replaced, but not for a failure that passes.
+func unreadableJar(f fixture) {
+	for _, c := range []struct {
+		err   error
+		times int
+		want  jarsync.Result
+	}{
+		{fs.ErrPermission, 1, jarsync.Uploaded},
+		{jarsync.ErrUnavailable, 2, jarsync.Unchanged},
+		{jarsync.ErrUnavailable, math.MaxInt, jarsync.Uploaded},
+	} {
+		f.put(jarName, "mine")
+		failures := 0
+		result, err := f.library(4*time.Second, func(_ context.Context, op string, call func() error) error {
+			if op == "Read "+jarName && failures < c.times {
+				failures++
+				return c.err
+			}
+			return call()
+		}).Publish(f.Context(), jarOf("mine"))
+		if result != c.want || err != nil {
+			f.Errorf("%+v: got %q, %v", c, result, err)
+		}
+	}
 }
 
 func stalledStoreTimesOut(f fixture) {

@@ -29,6 +29,8 @@ func Run(t *testing.T, newStore func(t *testing.T) jarsync.Store) {
 		{"SendIsInvisibleUntilCommit", sendIsInvisibleUntilCommit},
 		{"SharedLibraryStaysShared", sharedLibraryStaysShared},
 		{"Promise3CommitAfterTheLibraryChanged", commitAfterTheLibraryChanged},
+		{"Promise3JarReplacedWhileItIsHashed", jarReplacedWhileItIsHashed},
+		{"Promise3UnreadableJar", unreadableJar},
 		{"Promise4EveryCallFails", everyCallFails},
 		{"Promise4ContentThatChangedIsRefused", contentThatChangedIsRefused},
 		{"Promise4WritersRace", writersRace},
@@ -59,7 +61,7 @@ func (f fixture) put(name, content string) {
 	f.Helper()
 	f.must(f.store.MkdirAll(f.Context(), path.Dir(name), 0o755))
 	f.must(f.store.RemoveAll(f.Context(), name))
-	f.must(f.store.Write(f.Context(), name, strings.NewReader(content)))
+	f.must(f.store.Write(f.Context(), name, strings.NewReader(content), int64(len(content))))
 }
 
 const absent = "(absent)"
@@ -97,7 +99,7 @@ func (f fixture) list(dir string) []string {
 }
 
 func writeAndRead(f fixture) {
-	files := map[string]string{"empty": "", "a b%20#?*é": "odd name", "blocks": jartest.Noise(1, 17<<20)}
+	files := map[string]string{"empty": "", "a b%20#?*é": "odd name", "large": jartest.Noise(1, 17<<20)}
 	for name, content := range files {
 		f.put("d/"+name, content)
 		f.want("d/"+name, content)
@@ -105,10 +107,10 @@ func writeAndRead(f fixture) {
 			f.Errorf("%s: %+v", name, info)
 		}
 	}
-	if names := f.list("d"); !slices.Equal(names, []string{"a b%20#?*é", "blocks", "empty"}) {
+	if names := f.list("d"); !slices.Equal(names, []string{"a b%20#?*é", "empty", "large"}) {
 		f.Errorf("listed %q", names)
 	}
-	if err := f.store.Write(f.Context(), "d/empty", strings.NewReader("again")); !errors.Is(err, fs.ErrExist) {
+	if err := f.store.Write(f.Context(), "d/empty", strings.NewReader("again"), 5); !errors.Is(err, fs.ErrExist) {
 		f.Errorf("writing over a file: %v", err)
 	}
 	f.must(f.store.RemoveAll(f.Context(), "d"))
@@ -122,7 +124,7 @@ func missing(f fixture) {
 	_, statErr := f.store.Stat(ctx, "x")
 	_, listErr := f.store.List(ctx, "x")
 	for call, err := range map[string]error{
-		"Stat": statErr, "List": listErr, "Rename": f.store.Rename(ctx, "x", "y"), "Write": f.store.Write(ctx, "x/y", strings.NewReader("")),
+		"Stat": statErr, "List": listErr, "Rename": f.store.Rename(ctx, "x", "y"), "Write": f.store.Write(ctx, "x/y", strings.NewReader(""), 0),
 	} {
 		if !errors.Is(err, fs.ErrNotExist) {
 			f.Errorf("%s: %v", call, err)

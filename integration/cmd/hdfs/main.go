@@ -29,6 +29,10 @@ func run(port int) error {
 		return err
 	}
 	fmt.Printf("HDFS is ready at %s\n\n  --library %[1]s/lib\n  --library hdfs:///lib    with HADOOP_CONF_DIR=%s\n\nCtrl-C stops it and removes its data.\n", c.URL, c.ConfDir)
-	<-ctx.Done()
+	select {
+	case <-ctx.Done():
+	case <-c.Ended():
+		fmt.Println("HDFS has stopped.")
+	}
 	return c.Stop()
 }
