@@ -29,5 +29,16 @@
       <artifactId>spark-hive_2.13</artifactId>
       <version>4.1.4</version>
     </dependency>
+    <!-- Hive needs these. Spark marks them as provided, and its distribution adds them. -->
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>
