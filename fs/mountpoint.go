@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -15,8 +16,11 @@ import (
 
 const helper = "fusermount3"
 
-// ErrBusy is wrapped by the error for a mount that is in use.
-var ErrBusy = errors.New("a process has a file or its working directory in it")
+// The errors that Unmount wraps.
+var (
+	ErrNotMounted = errors.New("not a jarfs mount")
+	ErrBusy       = errors.New("a process has a file or its working directory in it")
+)
 
 func attach(dir string, readOnly bool) (*fuse.Conn, error) {
 	if _, err := exec.LookPath(helper); err != nil {
@@ -54,10 +58,19 @@ const (
 	Dead // its server has ended
 )
 
-// Inspect returns the state of dir, an absolute path without links.
-func Inspect(dir string) (State, error) {
+// deviceAt returns the device number of the jarfs mount at dir, or "". It never waits for a server.
+func deviceAt(dir string) (string, error) {
 	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != dir, false })
 	if err != nil || len(mounts) == 0 || mounts[len(mounts)-1].FSType != "fuse.jarfs" {
+		return "", err
+	}
+	top := mounts[len(mounts)-1]
+	return fmt.Sprintf("%d:%d", top.Major, top.Minor), nil
+}
+
+// Inspect returns the state of dir, an absolute path without links.
+func Inspect(dir string) (State, error) {
+	if device, err := deviceAt(dir); device == "" {
 		return Unmounted, err
 	}
 	// Opening always reaches the server. A stat could be answered from the cache.
@@ -70,9 +83,21 @@ func Inspect(dir string) (State, error) {
 	return Mounted, root.Close()
 }
 
-// Unmount detaches the mount at dir. If lazy, it does so even while the mount is in use, and the
+// Detach is a lazy Unmount of the server's own mount. If that has gone, another may have its place.
+func (s *Server) Detach() error {
+	dir := s.ws.Config().Mount
+	if device, err := deviceAt(dir); err != nil || device != s.device {
+		return err
+	}
+	return Unmount(dir, true)
+}
+
+// Unmount detaches the jarfs mount at dir. If lazy, it does so even while the mount is in use, and the
 // server goes on until that ends.
 func Unmount(dir string, lazy bool) error {
+	if device, err := deviceAt(dir); device == "" {
+		return cmp.Or(err, fmt.Errorf("%s is %w", dir, ErrNotMounted))
+	}
 	flags := "-u"
 	if lazy {
 		flags = "-uz"

@@ -38,6 +38,9 @@ func (s *Server) lookup(r *fuse.LookupRequest) {
 		}
 		if cache {
 			entry.EntryValid = forever
+			if r.Node == fuse.RootID {
+				entry.Attr.Valid = 0 // the directory may go, and be invalidated, before the kernel has this answer
+			}
 		}
 		r.Respond(&entry)
 		return nil

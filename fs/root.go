@@ -1,8 +1,10 @@
 package fs
 
 import (
+	"encoding/binary"
 	"maps"
 	"slices"
+	"time"
 
 	"bazil.org/fuse"
 
@@ -68,7 +70,12 @@ func (f stagedFile) identity() identity {
 	return identify(hash("staged", f.jar.Name, f.jar.MD5.String()), fileMode)
 }
 
-func (f stagedFile) attr(*Server) (fuse.Attr, error) { return fixedAttr(f.jar.Size, f.jar.Time), nil }
+// attr gives a time in the 1970s, taken from the digest. It changes with the content, as the JVM and
+// rsync need, and no source file has it or is older, so rsync and `cp -u` never skip a copy.
+func (f stagedFile) attr(*Server) (fuse.Attr, error) {
+	seconds := binary.BigEndian.Uint32(f.jar.MD5[:]) >> 4
+	return fixedAttr(f.jar.Size, time.Unix(1+int64(seconds), 0)), nil
+}
 
 func (f stagedFile) open(s *Server) (handle, error) {
 	file, err := s.ws.OpenStaged(f.jar)

@@ -22,9 +22,10 @@ import (
 //
 // Its process must never touch the mount itself: Go's poller can deadlock on it.
 type Server struct {
-	conn *fuse.Conn
-	ws   *workspace.Workspace
-	log  *slog.Logger
+	conn   *fuse.Conn
+	device string
+	ws     *workspace.Workspace
+	log    *slog.Logger
 
 	uid, gid uint32
 	started  time.Time
@@ -42,6 +43,7 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{conn: conn, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
+	s.device, _ = deviceAt(ws.Config().Mount) // without /proc, only Detach is lost
 	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {node: rootDir{}, lookups: 1}}
 	s.handles.open = map[fuse.HandleID]handle{}
 	s.rewrites.byThread = map[uint32]*rewriteNode{}
@@ -81,9 +83,9 @@ func (s *Server) dispatch(request fuse.Request) {
 	case *fuse.LookupRequest:
 		s.lookup(r)
 	case *fuse.GetattrRequest:
-		s.answer(r, s.getattr(r))
+		answer(r, s.getattr(r))
 	case *fuse.ReadlinkRequest:
-		s.answer(r, s.readlink(r))
+		answer(r, s.readlink(r))
 	case *fuse.OpenRequest:
 		s.run(r, !r.Flags.IsReadOnly(), func() error { return s.open(r) })
 	case *fuse.ReadRequest:
@@ -119,17 +121,23 @@ func (s *Server) change(request fuse.Request) error {
 	case *fuse.SetattrRequest:
 		return s.setattr(r)
 	case *fuse.FlushRequest:
-		return s.flush(r.Handle, r.Respond)
+		return s.flush(r.Handle, (*workspace.Draft).Flush, r.Respond)
 	case *fuse.FsyncRequest:
-		return s.flush(r.Handle, r.Respond)
+		return s.flush(r.Handle, (*workspace.Draft).Sync, r.Respond)
 	case *fuse.RemoveRequest:
 		return s.remove(r)
 	case *fuse.RenameRequest:
 		return s.rename(r)
 	case *fuse.StatfsRequest:
 		return s.statfs(r)
-	case *fuse.MkdirRequest, *fuse.MknodRequest, *fuse.SymlinkRequest, *fuse.LinkRequest:
-		return errRefused
+	case *fuse.MkdirRequest:
+		return s.refuse(r.Node, r.Name)
+	case *fuse.MknodRequest:
+		return s.refuse(r.Node, r.Name)
+	case *fuse.SymlinkRequest:
+		return s.refuse(r.Node, r.NewName)
+	case *fuse.LinkRequest:
+		return s.refuse(r.Node, r.NewName)
 	}
 	// The kernel stops asking, and tells callers that xattrs, fallocate and the like are not supported.
 	return errUnsupported
@@ -138,13 +146,13 @@ func (s *Server) change(request fuse.Request) error {
 // run calls handler, which either responds or returns an error.
 func (s *Server) run(r fuse.Request, slow bool, handler func() error) {
 	if slow {
-		s.slow.Go(func() { s.answer(r, handler()) })
+		s.slow.Go(func() { answer(r, handler()) })
 	} else {
-		s.answer(r, handler())
+		answer(r, handler())
 	}
 }
 
-func (s *Server) answer(r fuse.Request, err error) {
+func answer(r fuse.Request, err error) {
 	if err != nil {
 		r.RespondError(errno(err))
 	}

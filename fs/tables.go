@@ -32,7 +32,8 @@ func (t *nodeTable) remember(id fuse.NodeID, n node) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	k := t.known[id]
-	t.known[id] = known{n, k.lookups + 1, k.opened}
+	k.node, k.lookups = n, k.lookups+1
+	t.known[id] = k
 }
 
 // firstOpen reports whether the kernel opens a node for the first time since it came to know it.
@@ -40,15 +41,18 @@ func (t *nodeTable) firstOpen(id fuse.NodeID) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	k := t.known[id]
-	t.known[id] = known{k.node, k.lookups, true}
-	return !k.opened
+	first := !k.opened
+	k.opened = true
+	t.known[id] = k
+	return first
 }
 
 func (t *nodeTable) forget(id fuse.NodeID, lookups uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if k := t.known[id]; k.lookups > lookups {
-		t.known[id] = known{k.node, k.lookups - lookups, k.opened}
+		k.lookups -= lookups
+		t.known[id] = k
 	} else {
 		delete(t.known, id)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"bazil.org/fuse"
 
-	"jarfs/internal/workspace"
 	"jarfs/resolve"
 )
 
@@ -84,16 +83,15 @@ func (f treeFile) open(s *Server) (handle, error) {
 //
 // To drop an entry the kernel takes its directory's lock, and the request that caused the change may
 // hold the root's. So of the root's entries only directories are cached, and for one that has gone
-// it is enough to drop its attributes now: the next use asks for them, and gets ESTALE.
+// we drop its attributes instead: the next use asks for them, and gets ESTALE.
 func (s *Server) invalidate(before, after *resolve.View) {
 	for dir, name := range after.Changes(before) {
 		if dir != "." {
 			if id := treeDir(dir).identity().id; s.nodes.get(id) != nil {
 				s.notified(s.conn.InvalidateEntry(id, name))
 			}
-		} else if was, _ := before.Root().Child(name); was.IsDir() && name != workspace.ReportDir {
+		} else if was, _ := before.Root().Child(name); was.IsDir() {
 			s.notified(s.conn.InvalidateNode(treeDir(name).identity().id, -1, 0))
-			s.slow.Go(func() { s.notified(s.conn.InvalidateEntry(fuse.RootID, name)) })
 		}
 	}
 }

@@ -21,6 +21,14 @@ func (s *Server) create(r *fuse.CreateRequest) error {
 	return nil
 }
 
+// refuse answers a request to make what is not a plain file.
+func (s *Server) refuse(dir fuse.NodeID, name string) error {
+	if dir != fuse.RootID {
+		return errReadOnly
+	}
+	return s.ws.Refuse(name)
+}
+
 func (s *Server) openForWrite(file fileNode, r *fuse.OpenRequest) (h handle, err error) {
 	if n, ok := file.(*rewriteNode); ok {
 		h, err = s.openRewrite(n)
@@ -76,9 +84,9 @@ func (s *Server) write(r *fuse.WriteRequest) error {
 }
 
 // flush is also fsync. It is the last moment at which an error reaches the writer.
-func (s *Server) flush(id fuse.HandleID, respond func()) error {
+func (s *Server) flush(id fuse.HandleID, how func(*workspace.Draft) error, respond func()) error {
 	if h := s.handles.get(id); h.writer {
-		if err := h.draft.Flush(); err != nil {
+		if err := how(h.draft); err != nil {
 			return err
 		}
 	}
@@ -87,7 +95,7 @@ func (s *Server) flush(id fuse.HandleID, respond func()) error {
 }
 
 // setattr accepts and ignores modes, owners and times on what is copied in, as copy tools insist on
-// setting them. A kept time would let rsync skip a jar that the library has lost.
+// setting them.
 func (s *Server) setattr(r *fuse.SetattrRequest) error {
 	var draft *workspace.Draft
 	switch n := s.nodes.get(r.Node).(type) {

@@ -31,7 +31,7 @@ func TestPromise5OnHDFSAsHadoopSeesIt(t *testing.T) {
 	s.sh("cp 1.jar mnt/app.jar")
 	s.wantStaged("app.jar uploaded")
 	before := s.run(c.Shell("-stat", facts, lib+"/app.jar", lib+"/app.jar.md5"))
-	s.sh("cp 1.jar mnt/app.jar; rsync -I 1.jar mnt/app.jar")
+	s.sh("cp 1.jar mnt/app.jar; rsync -a 1.jar mnt/app.jar")
 	s.wantStaged("app.jar unchanged")
 	if after := s.run(c.Shell("-stat", facts, lib+"/app.jar", lib+"/app.jar.md5")); after != before || strings.Count(after, " 644 ") != 2 {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)

@@ -38,7 +38,7 @@ func TestPromise7StagedJarsSurviveAKill(t *testing.T) {
 
 	s.must(syscall.Kill(s.status().Pid, syscall.SIGKILL))
 	s.awaitState(jarfuse.Dead)
-	s.want("jarfs unmount mnt; ls -A mnt", "")
+	s.want("ln -s mnt link; jarfs unmount link; ls -A mnt", "")
 }
 
 func TestPromise7WhatAJobWasHandedNeverChanges(t *testing.T) {
@@ -98,6 +98,26 @@ func TestABusyMount(t *testing.T) {
 	s.mountBase("")
 	s.refused("exec 3< mnt/p/base; jarfs unmount mnt", "--lazy")
 	s.want("exec 3< mnt/p/base; jarfs unmount --lazy mnt; ls -A mnt; cat <&3", "base")
+}
+
+func TestALazyUnmountNeedsNoServerAndSparesTheNextMount(t *testing.T) {
+	s := newSite(t)
+	s.jar("base.jar", "p/base", "base")
+	old := s.command("exec jarfs mount -f mnt --parent base.jar --state old 2> log")
+	s.must(old.Start())
+	defer func() { _ = old.Process.Kill(); _ = old.Wait() }()
+	s.awaitState(jarfuse.Mounted)
+	s.sh("cp base.jar mnt/") // which makes the kernel want the root's attributes again
+	held, err := os.Open(s.path("mnt/p/base"))
+	s.must(err)
+	defer held.Close()
+
+	s.withoutServer(old.Process.Pid, func() { s.sh(fmt.Sprintf("kill -STOP %d; jarfs unmount --lazy mnt", old.Process.Pid)) })
+	s.mountBase("")
+	s.must(old.Process.Signal(syscall.SIGTERM))
+	s.await("the signal", func() bool { return strings.Contains(s.sh("cat log"), "unmounting") })
+	s.must(errors.Join(held.Close(), old.Wait()))
+	s.want("cat mnt/p/base", "base")
 }
 
 // `$(jarfs mount)` and `jarfs mount | tee` would otherwise never end.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -216,6 +217,17 @@ func (s *site) await(what string, done func() bool) {
 		if time.Since(start) > time.Minute {
 			s.Fatal("still waiting for " + what)
 		}
+	}
+}
+
+// withoutServer runs work, which stops the server, and fails if the work then waits for it.
+func (s *site) withoutServer(pid int, work func()) {
+	s.Helper()
+	wake := func() { _ = syscall.Kill(pid, syscall.SIGCONT) }
+	defer wake()
+	rescue := time.AfterFunc(30*time.Second, wake)
+	if work(); !rescue.Stop() {
+		s.Error("something waited for the server")
 	}
 }
 

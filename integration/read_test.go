@@ -8,7 +8,6 @@ import (
 	"syscall"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"jarfs/internal/jartest"
 )
@@ -67,11 +66,12 @@ func TestTheTreeIsReadOnly(t *testing.T) {
 	s.mountBase("")
 	for _, script := range []string{
 		"echo x > mnt/p/base", "rm mnt/p/base", "cp base.jar mnt/p/", "mv mnt/p mnt/q.jar", "chmod 600 mnt/p/base",
-		"rmdir mnt/p", "rm -f mnt/.jarfs.jar", "cp base.jar mnt/a.jar; mv mnt/a.jar mnt/.jarfs.jar", "mv mnt/a.jar mnt/p/",
+		"rmdir mnt/p", "mkdir mnt/p/q", "rm -f mnt/.jarfs.jar", "cp base.jar mnt/a.jar; mv mnt/a.jar mnt/.jarfs.jar", "mv mnt/a.jar mnt/p/",
 	} {
 		s.refused(script, "Read-only file system")
 	}
 	s.refused("mkdir mnt/dir.jar", "not permitted")
+	s.wantFailure("dir.jar", "only plain files")
 	s.refused("ln -s base.jar mnt/link.jar", "not permitted")
 	s.want("cat mnt/p/base", "base")
 
@@ -87,18 +87,13 @@ func TestWhatIsCachedNeedsNoRoundTrip(t *testing.T) {
 	s.jar("a.jar", "p/large", strings.Repeat("x", 200_000)+"\n") // too large to be pushed at its open
 	s.sh("jarfs mount mnt --parent a.jar")
 	pid := s.status().Pid
-	defer func() { s.must(syscall.Kill(pid, syscall.SIGCONT)) }()
 	jartest.Write(t, s.path("script"), fmt.Appendf(nil, `
 		look() { stat -c %%s mnt/p/large; test ! -e mnt/p/missing; }
 		cat mnt/p/large > first; look
 		exec 3< mnt/p/large
 		kill -STOP %d
 		look; head -n 1 <&3 | cmp first -; exec 3<&-`, pid))
-	wake := time.AfterFunc(30*time.Second, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
-	s.want("bash -eu script", "200001\n200001")
-	if !wake.Stop() {
-		t.Error("something waited for the server")
-	}
+	s.withoutServer(pid, func() { s.want("bash -eu script", "200001\n200001") })
 }
 
 func TestPromise1TheSameWinnerInEveryView(t *testing.T) {
@@ -153,7 +148,7 @@ func TestPromise2AnOpenFileKeepsItsBytes(t *testing.T) {
 	s.mountBase("")
 	s.jar("old.jar", "app/data", jartest.Noise(1, 2<<20))
 	s.jar("new.jar", "app/data", jartest.Noise(2, 1<<20))
-	for _, replace := range []string{"cp new.jar mnt/app.jar", "cat new.jar > mnt/app.jar", "rsync -I new.jar mnt/app.jar", "rm mnt/app.jar"} {
+	for _, replace := range []string{"cp new.jar mnt/app.jar", "cat new.jar > mnt/app.jar", "rsync -a new.jar mnt/app.jar", "rm mnt/app.jar"} {
 		s.sh(`cp old.jar mnt/app.jar; cat mnt/.jarfs/classpath > classpath
 			exec 3< mnt/app.jar 4< mnt/app/data 5< mnt/.jarfs/classpath
 			` + replace + `

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -68,10 +69,38 @@ func TestPromise3ChangesShowThroughTheKernelsCaches(t *testing.T) {
 	for range 3 {
 		s.want("cp 1.jar mnt/app.jar; "+look, one)
 		s.want("cp 2.jar mnt/app.jar; "+look, two)
-		s.want("rsync -I 1.jar mnt/app.jar; "+look, one)
-		s.want("rsync -I 2.jar mnt/app.jar; "+look, two)
+		s.want("rsync -a 1.jar mnt/app.jar; "+look, one)
+		s.want("rsync -a 2.jar mnt/app.jar; "+look, two)
 		s.want("install 1.jar mnt/app.jar; "+look, one)
 		s.want("rm mnt/app.jar; "+look, none)
+	}
+}
+
+func TestPromise3NoToolSkipsARebuildOfTheSameSizeAndTime(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("")
+	for i := range 2 {
+		jartest.Write(t, s.path(fmt.Sprint(i, ".jar")), jartest.Stored("v", fmt.Sprint(i)))
+	}
+	for _, tool := range []string{"rsync -a", "rsync -u", "cp -u"} {
+		s.want("for i in 0 1 0 1; do cp $i.jar app.jar; "+tool+" app.jar mnt/; cat mnt/v; done", "0101")
+	}
+	s.want("stat -c %Y mnt/app.jar > before; cp 0.jar mnt/app.jar; stat -c %Y mnt/app.jar | sort -u - before | wc -l", "2")
+}
+
+func TestFsyncPassesUntilTheJarIsWhole(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("--library lib")
+	jar := jartest.Deflated("v", "synced")
+	file, err := os.Create(s.path("mnt/app.jar"))
+	s.must(err)
+	defer file.Close()
+	for part := range slices.Chunk(jar, 50) {
+		_, err := file.Write(part)
+		s.must(errors.Join(err, file.Sync()))
+	}
+	if published, err := os.ReadFile(s.path("lib/app.jar")); !bytes.Equal(published, jar) {
+		t.Errorf("the library has %d bytes, %v", len(published), err)
 	}
 }
 
@@ -105,7 +134,7 @@ func TestWhatIsNotAWholeJarFailsTheCopy(t *testing.T) {
 	for _, content := range [][]byte{[]byte("<html>"), old[:len(old)-1], fat[:bytes.Index(fat, inner)+len(inner)]} {
 		jartest.Write(t, s.path("bad.jar"), content)
 		for _, script := range []string{
-			"cp bad.jar mnt/app.jar", "cat bad.jar > mnt/app.jar", "rsync -I bad.jar mnt/app.jar", "cp bad.jar mnt/new.jar",
+			"cp bad.jar mnt/app.jar", "cat bad.jar > mnt/app.jar", "rsync -a bad.jar mnt/app.jar", "cp bad.jar mnt/new.jar",
 			"cat bad.jar >> mnt/app.jar",
 		} {
 			s.refused(script, "Invalid argument")
@@ -132,7 +161,7 @@ func TestNamesThatAreRefused(t *testing.T) {
 	s := newSite(t)
 	s.mountBase("")
 	s.refused("cp base.jar mnt/notes.txt", "not permitted")
-	s.wantFailure("notes.txt", `only files with ".jar" in their name`)
+	s.wantFailure("notes.txt", `only plain files with ".jar" in their name`)
 	s.refused("cp base.jar mnt/a:b.jar", "Invalid argument")
 	s.wantFailure("a:b.jar", "rename the jar")
 	s.refused(`cp base.jar mnt/$'a\nuploaded  forged.jar'`, "Invalid argument")
@@ -177,7 +206,7 @@ func TestPromise4WritersRaceBesideAReader(t *testing.T) {
 	s := newSite(t)
 	s.mountBase("--library lib")
 	whole := map[string]bool{}
-	tools := []string{"cp %s mnt/app.jar", "cp %s mnt/app.jar", "cat %s > mnt/app.jar", "rsync -I %s mnt/app.jar"}
+	tools := []string{"cp %s mnt/app.jar", "cp %s mnt/app.jar", "cat %s > mnt/app.jar", "rsync -a %s mnt/app.jar"}
 	for i := range tools {
 		content := jartest.Noise(byte(i), 200_000+i*50_000)
 		jar := jartest.Stored("app/data", content)

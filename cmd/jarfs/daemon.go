@@ -26,14 +26,6 @@ type outcome struct {
 
 func serveInBackground(config workspace.Config) error {
 	config.LogFile = filepath.Join(config.StateDir, "jarfs.log")
-	if err := os.MkdirAll(config.StateDir, 0o700); err != nil {
-		return fmt.Errorf("making the state directory: %w", err)
-	}
-	log, err := os.OpenFile(config.LogFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	defer log.Close()
 	var request bytes.Buffer
 	if err := gob.NewEncoder(&request).Encode(config); err != nil {
 		return err
@@ -46,7 +38,7 @@ func serveInBackground(config workspace.Config) error {
 	// The server must not hold its caller's pipes and locks open. Kernels before 5.11 lack this call.
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	server := exec.Command(self, "serve", config.Mount)
-	server.Stdin, server.Stderr = &request, log
+	server.Stdin, server.Stderr = &request, os.Stderr
 	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	answer, err := server.StdoutPipe()
 	if err != nil {
@@ -78,11 +70,25 @@ func serveCommand() *cobra.Command {
 				return fmt.Errorf("only 'jarfs mount' can start this: %w", err)
 			}
 			answer := gob.NewEncoder(os.Stdout) // if it fails, nobody is left to tell
-			err := serve(config, func(warnings []string) { _ = answer.Encode(outcome{Warnings: warnings}) })
-			if err != nil {
-				_ = answer.Encode(outcome{Err: err.Error()})
+			mounted := false
+			err := serve(config, func(warnings []string) {
+				mounted = true
+				_ = answer.Encode(outcome{Warnings: warnings})
+			})
+			if err != nil && !mounted {
+				return answer.Encode(outcome{Err: err.Error()})
 			}
 			return err
 		}),
 	}
+}
+
+// logTo makes a file our stderr, so that it gets a panic too, and our caller's is let go.
+func logTo(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return unix.Dup3(int(file.Fd()), unix.Stderr, 0)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,18 +23,30 @@ func oneMount(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// realPath resolves the links in as much of path as exists, so that a directory has one name before
-// and after it is made, and while a dead mount covers it.
+// realPath resolves the links in path, which need not exist. Unlike filepath.EvalSymlinks it never
+// stats the last element, which a dead mount would refuse and a stuck one would never answer.
 func realPath(path string) (string, error) {
-	path, err := source.Absolute(path)
-	if err != nil {
-		return "", err
+	const maxLinks = 40
+	for range maxLinks {
+		absolute, err := source.Absolute(path)
+		if err != nil || absolute == "/" {
+			return absolute, err
+		}
+		parent, err := filepath.EvalSymlinks(filepath.Dir(absolute))
+		if errors.Is(err, os.ErrNotExist) {
+			parent, err = realPath(filepath.Dir(absolute))
+		}
+		if err != nil {
+			return "", err
+		}
+		resolved := filepath.Join(parent, filepath.Base(absolute))
+		if path, _ = os.Readlink(resolved); path == "" {
+			return resolved, nil
+		} else if !filepath.IsAbs(path) {
+			path = parent + "/" + path
+		}
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved, nil
-	}
-	parent, err := realPath(filepath.Dir(path))
-	return filepath.Join(parent, filepath.Base(path)), err
+	return "", fmt.Errorf("%s: %w", path, syscall.ELOOP)
 }
 
 // checkOutside keeps the server from needing a file that only it could serve.
@@ -71,25 +84,21 @@ func clearMountPoint(dir string) error {
 
 var errDead = errors.New("its jarfs process has ended")
 
-// findMount returns the real path of a live mount.
-func findMount(given string) (string, error) {
-	dir, err := realPath(given)
-	if err != nil {
-		return "", err
-	}
-	switch state, err := jarfuse.Inspect(dir); {
+// readReport returns a file of the mount, whose path is real.
+func readReport(mount, report string) ([]byte, error) {
+	switch state, err := jarfuse.Inspect(mount); {
 	case err != nil:
-		return dir, err
+		return nil, err
 	case state == jarfuse.Unmounted:
-		return dir, fmt.Errorf("%s is not a jarfs mount", dir)
+		return nil, fmt.Errorf("%s is %w", mount, jarfuse.ErrNotMounted)
 	case state == jarfuse.Dead:
-		return dir, fmt.Errorf("%s is mounted, but %w; mount it again, or unmount it", dir, errDead)
+		return nil, fmt.Errorf("%s is mounted, but %w; mount it again, or unmount it", mount, errDead)
 	}
-	return dir, nil
+	return os.ReadFile(filepath.Join(mount, report))
 }
 
 func readStatus(mount string) (status workspace.Status, err error) {
-	text, err := os.ReadFile(filepath.Join(mount, workspace.StatusJSON))
+	text, err := readReport(mount, workspace.StatusJSON)
 	if err != nil {
 		return status, err
 	}

@@ -27,6 +27,11 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 	if err := checkOutside("--library", ws.Library(), config.Mount); err != nil {
 		return err
 	}
+	if config.LogFile != "" {
+		if err := logTo(config.LogFile); err != nil {
+			return err
+		}
+	}
 	if err := os.MkdirAll(config.Mount, 0o755); err != nil {
 		return err
 	}
@@ -52,7 +57,7 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 	case sig := <-signals:
 		log.Info("unmounting; running copies and open files go on, unless a second signal comes", "signal", sig)
 	}
-	if err := jarfuse.Unmount(config.Mount, true); err != nil {
+	if err := server.Detach(); err != nil {
 		log.Error("unmounting", "cause", err)
 	}
 	signal.Stop(signals) // the next one ends the process, which loses nothing that was acknowledged

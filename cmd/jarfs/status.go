@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +16,7 @@ func statusCommand() *cobra.Command {
 		Example: "  jarfs status mnt",
 		Args:    oneMount,
 		RunE: doing(func(_ *cobra.Command, args []string) error {
-			mount, err := findMount(args[0])
+			mount, err := realPath(args[0])
 			if err != nil {
 				return err
 			}
@@ -25,7 +24,7 @@ func statusCommand() *cobra.Command {
 			if asJSON {
 				report = workspace.StatusJSON
 			}
-			text, err := os.ReadFile(filepath.Join(mount, report))
+			text, err := readReport(mount, report)
 			if err != nil {
 				return err
 			}

@@ -28,11 +28,12 @@ func unmountCommand() *cobra.Command {
 }
 
 func unmount(ctx context.Context, given string, lazy bool) error {
-	mount, err := findMount(given)
-	if errors.Is(err, errDead) || err == nil && lazy {
-		return jarfuse.Unmount(mount, true)
-	} else if err != nil {
+	mount, err := realPath(given)
+	if err != nil {
 		return err
+	}
+	if lazy {
+		return jarfuse.Unmount(mount, true)
 	}
 
 	// A copy that has just had its answer needs a moment to let go of the mount.
@@ -40,7 +41,9 @@ func unmount(ctx context.Context, given string, lazy bool) error {
 	named := map[string]bool{}
 	for lastUpload := time.Now(); ; time.Sleep(20 * time.Millisecond) {
 		status, err := readStatus(mount)
-		if err != nil {
+		if errors.Is(err, errDead) {
+			return jarfuse.Unmount(mount, true)
+		} else if err != nil {
 			return err
 		}
 		for _, name := range status.Uploading {

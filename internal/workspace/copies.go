@@ -60,20 +60,27 @@ func (d *stateDir) adopt(spool *os.File, path string) error {
 	return errors.Join(syncDir(filepath.Dir(path)), syncDir(d.join("jars")))
 }
 
-// leftovers describes the drafts that an earlier mount still had when it ended.
+// leftovers sets aside the drafts that an earlier mount still had when it ended, and describes them.
+// Their week starts now, when the user first hears of them.
 func (d *stateDir) leftovers() (warnings []string) {
-	files, _ := os.ReadDir(d.join("spool"))
+	spooled, _ := os.ReadDir(d.join("spool"))
+	for _, file := range spooled {
+		from := d.join("spool", file.Name())
+		if err := errors.Join(touch(from), os.Rename(from, d.join("leftover", file.Name()))); err != nil {
+			warnings = append(warnings, fmt.Sprintf("setting aside a file that is not staged: %v", err))
+		}
+	}
+	files, _ := os.ReadDir(d.join("leftover"))
 	for _, file := range files {
-		if info, err := file.Info(); err == nil && info.Size() > 0 {
-			warnings = append(warnings, fmt.Sprintf("a file was never staged, and is kept for a week at %q", d.join("spool/"+file.Name())))
+		if info, err := file.Info(); err == nil && info.Size() > 0 && time.Since(info.ModTime()) < retention {
+			warnings = append(warnings, fmt.Sprintf("a file is not staged, and is kept for a week at %q", d.join("leftover", file.Name())))
 		}
 	}
 	return warnings
 }
 
 // sweep removes the copies that have been out of use for a week, and the leftovers of that age.
-// It spares the drafts of this process, which started at since.
-func (d *stateDir) sweep(since time.Time) error {
+func (d *stateDir) sweep() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	expiry := time.Now().Add(-retention)
@@ -93,11 +100,8 @@ func (d *stateDir) sweep(since time.Time) error {
 		}
 		_ = os.Remove(dir) // unless it holds a copy in use
 	}
-	if since.Before(expiry) {
-		expiry = since
-	}
-	for _, name := range olderThan(d.join("spool"), expiry) {
-		errs = append(errs, os.Remove(d.join("spool/"+name)))
+	for _, name := range olderThan(d.join("leftover"), expiry) {
+		errs = append(errs, os.Remove(d.join("leftover", name)))
 	}
 	return errors.Join(errs...)
 }

@@ -98,17 +98,17 @@ func (d *Draft) change(keep int64, edit func() error) error {
 	if d.broken != nil {
 		return d.broken
 	}
-	if d.broken = d.own(keep); d.broken == nil {
+	if d.broken = d.own(keep, d.Name()); d.broken == nil {
 		d.broken = edit()
 	}
 	return d.broken
 }
 
-func (d *Draft) own(keep int64) error {
+func (d *Draft) own(keep int64, name string) error {
 	if !d.shared {
 		return nil
 	}
-	spool, err := d.w.dir.newSpool(d.Name())
+	spool, err := d.w.dir.newSpool(name)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (d *Draft) keep(j jarsync.Jar) (existed bool, err error) {
 	if existed, err = d.w.dir.reserve(path, d.content()); existed || err != nil {
 		return existed, err
 	}
-	if err := d.own(j.Size); err != nil {
+	if err := d.own(j.Size, j.Name); err != nil {
 		return false, err
 	}
 	d.shared = true // even a failure may have moved it

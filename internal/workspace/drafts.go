@@ -14,7 +14,7 @@ import (
 
 // The refusals of the operations on the mount's root.
 var (
-	ErrNotJarName = errors.New(`the mount takes only files with ".jar" in their name`)
+	ErrNotJarName = errors.New(`the mount takes only plain files with ".jar" in their name`)
 	ErrNotOurs    = errors.New("it is not a file that was copied in")
 	ErrUnfinished = errors.New("the jar is still being written")
 	ErrGone       = errors.New("the file is gone")
@@ -62,16 +62,18 @@ func (ds *drafts) use(name string) (*Draft, bool) {
 	return d, ok
 }
 
-// move gives d, which is in use, another name. It is found under that name only if listed.
-func (ds *drafts) move(d *Draft, name string, listed bool) {
+// list makes d, which is in use, the draft that is found under its name.
+func (ds *drafts) list(d *Draft) {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	ds.byName[d.name] = d
+}
+
+func (ds *drafts) unlist(d *Draft) {
 	ds.mu.Lock()
 	defer ds.mu.Unlock()
 	if ds.byName[d.name] == d {
 		delete(ds.byName, d.name)
-	}
-	d.name = name
-	if listed {
-		ds.byName[name] = d
 	}
 }
 
@@ -103,9 +105,12 @@ func (w *Workspace) Create(name string) (*Draft, error) {
 	}
 	d := w.newDraft(name, spool)
 	d.sum, d.dirty = md5.New(), true
-	w.drafts.move(d, name, true)
+	w.drafts.list(d)
 	return d, nil
 }
+
+// Refuse puts in the status that something other than a plain file was to be made, and returns the error.
+func (w *Workspace) Refuse(name string) error { return w.fail(name, nil, ErrNotJarName) }
 
 // Rewrite begins a private copy of the staged jar of that name, for the caller to close.
 // If there is none, it is Create.
@@ -171,7 +176,7 @@ func (d *Draft) release() {
 func (w *Workspace) dropDraft(name string) bool {
 	d, ok := w.drafts.use(name)
 	if ok {
-		w.drafts.move(d, name, false)
+		w.drafts.unlist(d)
 		d.release()
 	}
 	return ok
@@ -200,21 +205,30 @@ func (w *Workspace) Rename(from, to string) error {
 	if err := checkName(to); err != nil {
 		return w.fail(to, nil, err)
 	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if IsJar(to) {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		if err := d.stage(to); err != nil {
-			return err
-		}
-		d.dirty, d.verdict = false, nil
+		err = d.stage(to)
+	} else {
+		err = d.own(d.Size(), to) // a scratch file lives in the spool, where the next mount finds it
 	}
-	if wasStaged {
-		if err := w.unstage(from); err != nil {
-			return err
-		}
+	if err == nil && wasStaged {
+		err = w.unstage(from)
 	}
+	if err != nil {
+		return err
+	}
+
 	w.dropDraft(to)
-	w.drafts.move(d, to, !IsJar(to))
+	w.drafts.unlist(d)
+	w.drafts.mu.Lock()
+	d.name = to
+	w.drafts.mu.Unlock()
+	if IsJar(to) {
+		d.dirty, d.verdict = false, nil
+	} else {
+		w.drafts.list(d)
+	}
 	return nil
 }
 

@@ -20,9 +20,8 @@ func (w *Workspace) ping() {
 
 // maintain runs until Close. Its first round publishes pending, which claimPending gave.
 func (w *Workspace) maintain(pending []string) {
-	started := time.Now()
 	for {
-		if err := w.dir.sweep(started); err != nil {
+		if err := w.dir.sweep(); err != nil {
 			w.log.Error("removing old copies", "cause", err)
 		}
 		w.republishAll(pending)

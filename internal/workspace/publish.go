@@ -13,7 +13,7 @@ import (
 
 var errEmpty = fmt.Errorf("%w: nothing was written to it", jar.ErrCorrupt)
 
-// Flush is a writer's close or fsync. If the draft has a jar's name, it returns nil only once the
+// Flush is a writer's close. If the draft has a jar's name, it returns nil only once the
 // library holds the content and the view shows it.
 //
 // An empty draft passes, since shells, dd and touch close a duplicate before they write.
@@ -31,17 +31,29 @@ func (d *Draft) Flush() error {
 		d.verdict = d.stage(name)
 		// The name is now the staged jar's, or nobody's. Close would see to that too, but only
 		// after the writer has gone on.
-		d.w.drafts.move(d, name, false)
+		d.w.drafts.unlist(d)
 	} else {
 		d.verdict = d.sendAhead(name)
 	}
 	return d.verdict
 }
 
+// Sync is a writer's fsync: a Flush, unless the jar is not whole yet.
+func (d *Draft) Sync() error {
+	d.mu.Lock()
+	unfinished := d.dirty && d.broken == nil && errors.Is(jar.CheckWhole(d.file), jar.ErrCorrupt)
+	d.mu.Unlock()
+	if unfinished {
+		return nil
+	}
+	return d.Flush()
+}
+
 // stage publishes the content under name, and then puts it in the view. The caller holds d.mu.
 func (d *Draft) stage(name string) error {
 	w := d.w
-	defer w.endUpload(w.beginUpload(name))
+	w.beginUpload(name)
+	defer w.endUpload(name)
 	j, err := d.asJar(name)
 	if err != nil {
 		return w.fail(name, nil, err)
@@ -82,10 +94,8 @@ func (w *Workspace) fail(name string, kept *jarsync.Digest, err error) error {
 	return err
 }
 
-// beginUpload lists name as uploading until endUpload is called with what it returns.
-func (w *Workspace) beginUpload(name string) string {
+func (w *Workspace) beginUpload(name string) {
 	w.note(func(s *Snapshot) { s.uploading = append(s.uploading, name) })
-	return name
 }
 
 func (w *Workspace) endUpload(name string) {
@@ -108,7 +118,8 @@ var finalName = regexp.MustCompile(`^\.?(.*(?i:\.jar))`)
 // a rename, and not during a close, so this is the time for the slow part.
 func (d *Draft) sendAhead(scratchName string) error {
 	w, name := d.w, finalName.FindStringSubmatch(scratchName)[1]
-	defer w.endUpload(w.beginUpload(name))
+	w.beginUpload(name)
+	defer w.endUpload(name)
 	j, err := d.asJar(name)
 	if errors.Is(err, jar.ErrCorrupt) {
 		return nil // it need only be whole when it is renamed

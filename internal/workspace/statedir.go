@@ -24,6 +24,7 @@ import (
 //	state.json      replaced by rename
 //	jars/MD5/NAME   copies that never change; the time of MD5/ is when one was last in use
 //	spool/          drafts
+//	leftover/       the drafts of earlier mounts
 type stateDir struct {
 	path string
 	lock *flock.Flock
@@ -33,6 +34,8 @@ type stateDir struct {
 }
 
 const stateFile = "state.json"
+
+var subdirs = []string{"jars", "spool", "leftover"}
 
 func lockOf(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "jarfs.lock")) }
 
@@ -63,20 +66,22 @@ func openStateDir(path string) (*stateDir, error) {
 	if locked, err := d.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("another mount uses the state in %s; unmount that one, or choose another --state", path)
+		return nil, fmt.Errorf("another mount uses the state in %s, or still has open files after a lazy unmount; end it ('fuser %s' names its process), or choose another --state", path, d.lock.Path())
 	}
-	if err := errors.Join(os.MkdirAll(d.join("jars"), 0o700), os.MkdirAll(d.join("spool"), 0o700)); err != nil {
-		return nil, errors.Join(err, d.close())
+	for _, name := range subdirs {
+		if err := os.MkdirAll(d.join(name), 0o700); err != nil {
+			return nil, errors.Join(err, d.close())
+		}
 	}
 	return d, nil
 }
 
-// checkOurs keeps sweep away from a jars/ or a spool/ that is somebody else's.
+// checkOurs keeps sweep away from files that are somebody else's.
 func (d *stateDir) checkOurs() error {
 	if _, err := os.Stat(d.lock.Path()); err == nil {
 		return nil
 	}
-	for _, name := range []string{"jars", "spool", stateFile} {
+	for _, name := range append([]string{stateFile}, subdirs...) {
 		if _, err := os.Lstat(d.join(name)); err == nil {
 			return fmt.Errorf("%s has a %s that jarfs did not make; give --state a directory of its own", d.path, name)
 		}
@@ -84,11 +89,14 @@ func (d *stateDir) checkOurs() error {
 	return nil
 }
 
-func (d *stateDir) close() error            { return d.lock.Close() }
-func (d *stateDir) join(name string) string { return filepath.Join(d.path, name) }
+func (d *stateDir) close() error { return d.lock.Close() }
+
+func (d *stateDir) join(names ...string) string {
+	return filepath.Join(d.path, filepath.Join(names...))
+}
 
 func (d *stateDir) copyPath(md5 jarsync.Digest, name string) string {
-	return filepath.Join(d.path, "jars", md5.String(), name)
+	return d.join("jars", md5.String(), name)
 }
 
 func (d *stateDir) load() (state, error) {

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -122,8 +123,16 @@ func (w *Workspace) openLayers() (warnings []string, err error) {
 	return append(warnings, skipped...), nil
 }
 
-// restore opens the copies of the staged jars.
+// restore opens the copies of the staged jars, and forgets the failures that have no bytes to show.
 func (w *Workspace) restore(s *Snapshot) error {
+	s.state.Failed = slices.DeleteFunc(s.state.Failed, func(f failure) bool {
+		if f.Kept == nil {
+			return true
+		}
+		_, err := os.Stat(w.dir.copyPath(*f.Kept, f.Name))
+		return errors.Is(err, fs.ErrNotExist)
+	})
+
 	saved := s.state.Staged
 	paths := make([]string, len(saved))
 	for i, j := range saved {

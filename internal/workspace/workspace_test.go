@@ -64,6 +64,7 @@ func TestStateFormat1(t *testing.T) {
 	sum := fmt.Sprintf("%x", md5.Sum(jar))
 	jartest.Write(t, config.StateDir+"/jarfs.lock", nil)
 	jartest.Write(t, config.StateDir+"/jars/"+sum+"/b.jar", jar)
+	jartest.Write(t, config.StateDir+"/jars/"+sum+"/c.jar", jar)
 	jartest.Write(t, config.StateDir+"/state.json", fmt.Appendf(nil, `{
 		"version": 1, "library": %[1]q, "names": ["a.jar", "b.jar"],
 		"staged": [{"name": "b.jar", "md5": %[2]q, "size": %[3]d, "time": "2027-01-02T03:04:05Z", "library": %[1]q, "result": "uploaded"}],
@@ -116,7 +117,7 @@ func TestPromise7CopiesStayAWeekAfterTheirLastUse(t *testing.T) {
 	mount(t, config, func(w *Workspace) {
 		wantCopies := func(want int) {
 			t.Helper()
-			must(t, w.dir.sweep(time.Now()))
+			must(t, w.dir.sweep())
 			if copies, _ := filepath.Glob(config.StateDir + "/jars/*/*"); len(copies) != want {
 				t.Fatalf("got %q, want %d copies", copies, want)
 			}
@@ -136,6 +137,37 @@ func TestPromise7CopiesStayAWeekAfterTheirLastUse(t *testing.T) {
 		ageAll(retention + time.Hour)
 		wantCopies(2)
 	})
+}
+
+func TestPromise7LeftoversStayAWeekAfterTheyAreReported(t *testing.T) {
+	config := newConfig(t)
+	age := func(pattern string) {
+		files, _ := filepath.Glob(config.StateDir + pattern)
+		for _, file := range files {
+			must(t, os.Chtimes(file, time.Time{}, time.Now().Add(-2*retention)))
+		}
+	}
+	wantLeftovers := func(want int) {
+		t.Helper()
+		mount(t, config, func(w *Workspace) {
+			must(t, w.dir.sweep())
+			files, _ := filepath.Glob(config.StateDir + "/leftover/*")
+			if status := w.status(w.Snapshot()); len(files) != want || len(status.Warnings) != want || len(status.Failed) != 0 {
+				t.Fatalf("got %q and %+v, want %d", files, status, want)
+			}
+		})
+	}
+	mount(t, config, func(w *Workspace) {
+		jar := jartest.Deflated("v", "1")
+		must(t, errors.Join(copyIn(w, "a.jar.bak", jar), copyIn(w, "b.jar", jar), w.Rename("b.jar", "b.jar.off")))
+		if err := copyIn(w, "notes.txt", jar); !errors.Is(err, ErrNotJarName) {
+			t.Errorf("got %v", err)
+		}
+	})
+	age("/spool/*")
+	wantLeftovers(2)
+	age("/leftover/*")
+	wantLeftovers(0)
 }
 
 func TestCopyingAgainMendsADamagedCopy(t *testing.T) {
