@@ -196,6 +196,9 @@ func (w *Workspace) Remove(name string) error {
 
 // Rename moves a staged jar or a draft. If the new name is a jar's, it stages the file as that.
 func (w *Workspace) Rename(from, to string) error {
+	if from == to { // the kernel sees two files if the jar was replaced between its look-ups
+		return nil
+	}
 	_, wasStaged := w.Snapshot().FindStaged(from)
 	d, err := w.useForRename(from, wasStaged)
 	if err != nil {

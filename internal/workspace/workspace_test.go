@@ -170,6 +170,13 @@ func TestPromise7LeftoversStayAWeekAfterTheyAreReported(t *testing.T) {
 	wantLeftovers(0)
 }
 
+func TestRenamingAJarToItsOwnNameKeepsIt(t *testing.T) {
+	mount(t, newConfig(t), func(w *Workspace) {
+		must(t, errors.Join(copyIn(w, "a.jar", jartest.Deflated("v", "1")), w.Rename("a.jar", "a.jar")))
+		wantVersion(t, w, "1")
+	})
+}
+
 func TestCopyingAgainMendsADamagedCopy(t *testing.T) {
 	config, jar := newConfig(t), jartest.Stored("v", "right")
 	var path string
