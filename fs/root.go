@@ -71,7 +71,7 @@ func (f stagedFile) identity() identity {
 }
 
 // attr gives a time in the 1970s, taken from the digest. It changes with the content, as the JVM and
-// rsync need, and no source file has it or is older, so rsync and `cp -u` never skip a copy.
+// rsync need, and is older than any real build, so rsync and `cp -u` don't skip a copy.
 func (f stagedFile) attr(*Server) (fuse.Attr, error) {
 	seconds := binary.BigEndian.Uint32(f.jar.MD5[:]) >> 4
 	return fixedAttr(f.jar.Size, time.Unix(1+int64(seconds), 0)), nil

@@ -17,7 +17,7 @@ import (
 
 // scheme matches the start of a URL, to where a ':' would again separate entries. Other schemes need
 // their "//", since lib:/opt/a.jar is two entries.
-var scheme = regexp.MustCompile(`^(?i:([a-z][a-z0-9+.-]*)://[^/,\n]*|(file|local|hdfs):/)`)
+var scheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://[^/,\n]*|(file|local|hdfs):/)`)
 
 // Parse splits class-path text into absolute patterns, and reads each @FILE.
 // An empty entry is nothing, and not the working directory that the JVM would take it for.
@@ -121,8 +121,7 @@ func names(entry string) bool {
 
 // localPath returns the absolute path of a path or a file: URL.
 func localPath(entry string) (string, error) {
-	match := scheme.FindStringSubmatch(entry)
-	if match == nil {
+	if !scheme.MatchString(entry) {
 		return Absolute(ExpandHome(entry))
 	}
 	kind, rest, _ := strings.Cut(entry, ":")

@@ -49,7 +49,7 @@ func OpenLayer(patterns []string) (entries []Entry, warnings []string, err error
 			continue
 		}
 		seen[a.Path()] = true
-		if strings.ContainsAny(a.Path(), ":\n") {
+		if !FitsClassPath(a.Path()) {
 			return nil, nil, fmt.Errorf("a class path can't name %q, because of the ':' or line break in it; move or rename it", a.Path())
 		}
 		if holdsOnlyJars(a) {
@@ -62,6 +62,9 @@ func OpenLayer(patterns []string) (entries []Entry, warnings []string, err error
 	}
 	return entries, warnings, nil
 }
+
+// FitsClassPath reports whether path can be an entry of a class path that is written as one line.
+func FitsClassPath(path string) bool { return !strings.ContainsAny(path, ":\n") }
 
 // OpenAll indexes archives in parallel, and returns for each path the archive or the error.
 func OpenAll(paths []string) ([]*jar.Archive, []error) {

@@ -167,7 +167,7 @@ func (d *Draft) discard(name string) {
 		_ = d.w.fail(name, nil, errEmpty) // nobody is left to hear it but the status
 	}
 	if !d.shared {
-		_ = os.Remove(d.file.Name()) // or else sweep will
+		_ = os.Remove(d.file.Name()) // or else the next mount sets it aside
 	}
 	_ = d.file.Close()
 }

@@ -45,8 +45,14 @@ func (s *state) clone() state {
 	return state{s.Version, s.Library, slices.Clone(s.Names), slices.Clone(s.Staged), slices.Clone(s.Failed)}
 }
 
+// equal reports whether s and t would be stored alike.
 func (s *state) equal(t *state) bool {
-	return s.Library == t.Library && slices.Equal(s.Names, t.Names) && slices.Equal(s.Staged, t.Staged) && slices.Equal(s.Failed, t.Failed)
+	sameRecord := func(a, b Staged) bool {
+		a.archive, b.archive = nil, nil
+		return a == b
+	}
+	return s.Library == t.Library && slices.Equal(s.Names, t.Names) &&
+		slices.EqualFunc(s.Staged, t.Staged, sameRecord) && slices.Equal(s.Failed, t.Failed)
 }
 
 func (s *state) stage(j Staged) {

@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
+	"jarfs/internal/source"
 	jarsync "jarfs/sync"
 )
 
@@ -56,7 +56,7 @@ func openStateDir(path string) (*stateDir, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.ContainsAny(path, ":\n") {
+	if !source.FitsClassPath(path) {
 		return nil, fmt.Errorf("a class path can't name the staged jars in %q, because of the ':' or line break in it; choose another --state", path)
 	}
 	d := &stateDir{path: path, lock: lockOf(path)}

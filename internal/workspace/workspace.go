@@ -33,7 +33,7 @@ type Config struct {
 	Child    []string
 	Library  string // "" for the one that the mount had before, or else the default
 	StateDir string
-	LogFile  string // only for the status to name
+	LogFile  string // "" for stderr
 	Timeout  time.Duration
 	ReadOnly bool
 }
