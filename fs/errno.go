@@ -33,6 +33,8 @@ var errnos = []struct {
 	{workspace.ErrUnfinished, syscall.EBUSY},
 	{workspace.ErrGone, syscall.ESTALE},
 	{jar.ErrCorrupt, syscall.EINVAL},
+	{jar.ErrSkipped, syscall.EINVAL},
+	{jar.ErrTooLarge, syscall.EINVAL},
 	{iofs.ErrInvalid, syscall.EINVAL},
 	{iofs.ErrPermission, syscall.EACCES},
 	{syscall.ENOSPC, syscall.ENOSPC},

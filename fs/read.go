@@ -82,9 +82,9 @@ func (s *Server) readlink(r *fuse.ReadlinkRequest) error {
 	return nil
 }
 
-func (s *Server) open(r *fuse.OpenRequest) (err error) {
+func (s *Server) open(r *fuse.OpenRequest, n node) (err error) {
 	var h handle
-	switch n := s.nodes.get(r.Node).(type) {
+	switch n := n.(type) {
 	case dirNode:
 		h.listing = &listing{dir: n}
 	case fileNode:
@@ -114,6 +114,8 @@ func (s *Server) opened(h handle) fuse.OpenResponse {
 		// No page cache: that saves a copy, and rules out a writable mmap, whose pages could arrive
 		// after the close that stages the jar.
 		response.Flags = fuse.OpenDirectIO
+	case h.direct:
+		response.Flags = fuse.OpenDirectIO | openNoFlush
 	case h.listing == nil:
 		response.Flags = fuse.OpenKeepCache | openNoFlush
 	}

@@ -10,6 +10,7 @@ import (
 	"bazil.org/fuse"
 
 	"jarfs/internal/workspace"
+	"jarfs/resolve"
 )
 
 const linkDirName = "jars"
@@ -25,13 +26,13 @@ func (reportDir) child(s *Server, name string, _ uint32) (node, bool) {
 	if name == linkDirName {
 		return linkDir{}, true
 	}
-	return findReport(s.ws.Snapshot(), path.Join(workspace.ReportDir, name)), false
+	return findReport(s.ws.Snapshot(), path.Join(resolve.ReportDir, name)), false
 }
 
 func (reportDir) children(s *Server) []child {
 	children := []child{{linkDirName, linkDir{}}}
 	for _, r := range s.ws.Snapshot().Reports() {
-		if path.Dir(r.Path) == workspace.ReportDir {
+		if path.Dir(r.Path) == resolve.ReportDir {
 			children = append(children, child{path.Base(r.Path), reportFile{r}})
 		}
 	}
@@ -60,7 +61,12 @@ func serialID(serial uint64) fuse.NodeID {
 	return identify(hash("serial", strconv.FormatUint(serial, 10)), 0).id
 }
 
+// attr gives a costly report the size of a page until it is opened, as sysfs does, so that `ls -l`
+// and `find` don't generate it. With a size of 0, tar and the like would not open it.
 func (f reportFile) attr(s *Server) (fuse.Attr, error) {
+	if f.report.Costly && !f.report.Sized() {
+		return fuse.Attr{Size: 4096, Mtime: f.report.Time}, nil
+	}
 	size, err := f.report.Size()
 	if err != nil {
 		return fuse.Attr{}, s.readError(err)
@@ -68,8 +74,11 @@ func (f reportFile) attr(s *Server) (fuse.Attr, error) {
 	return fixedAttr(size, f.report.Time), nil
 }
 
-func (f reportFile) open(*Server) (handle, error) {
-	return handle{content: lazyContent(sync.OnceValues(f.report.Bytes)), slow: true}, nil
+func (f reportFile) open(s *Server) (handle, error) {
+	if _, err := f.report.Size(); err != nil { // from now on fstat tells the truth
+		return handle{}, s.readError(err)
+	}
+	return handle{content: lazyContent(sync.OnceValues(f.report.Bytes)), slow: true, direct: f.report.Costly}, nil
 }
 
 // lazyContent is generated at the first read, which never comes if the kernel has the pages.
@@ -101,11 +110,9 @@ func (linkDir) child(s *Server, name string, _ uint32) (node, bool) {
 
 // children are in lookup order. The JVM's wildcard goes by the listing, and not by the numbers.
 func (linkDir) children(s *Server) []child {
-	snapshot := s.ws.Snapshot()
-	children := make([]child, len(snapshot.View.Order()))
-	for i := range children {
-		l := snapshot.Link(i)
-		children[i] = child{l.Name, link(l)}
+	var children []child
+	for _, l := range s.ws.Snapshot().Links() {
+		children = append(children, child{l.Name, link(l)})
 	}
 	return children
 }

@@ -9,6 +9,7 @@ import (
 	"bazil.org/fuse"
 
 	"jarfs/internal/workspace"
+	"jarfs/resolve"
 )
 
 // rootDir holds, in this order of precedence: our own names, staged jars, drafts and the tree.
@@ -25,7 +26,7 @@ func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
 	// The draft first: when one is staged, the jar appears before the draft goes.
 	draft, isDraft := s.ws.FindDraft(name)
 	snapshot := s.ws.Snapshot()
-	if name == workspace.ReportDir {
+	if name == resolve.ReportDir {
 		return reportDir{}, true
 	}
 	if report := findReport(snapshot, name); report != nil {
@@ -47,8 +48,8 @@ func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
 func (rootDir) children(s *Server) []child {
 	snapshot, scratch := s.ws.Snapshot(), s.ws.Scratch()
 	children := []child{
-		{workspace.PathingJar, findReport(snapshot, workspace.PathingJar)},
-		{workspace.ReportDir, reportDir{}},
+		{resolve.PathingJar, findReport(snapshot, resolve.PathingJar)},
+		{resolve.ReportDir, reportDir{}},
 	}
 	for _, j := range snapshot.Staged() {
 		children = append(children, child{j.Name, stagedFile{j}})

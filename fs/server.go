@@ -87,7 +87,9 @@ func (s *Server) dispatch(request fuse.Request) {
 	case *fuse.ReadlinkRequest:
 		answer(r, s.readlink(r))
 	case *fuse.OpenRequest:
-		s.run(r, !r.Flags.IsReadOnly(), func() error { return s.open(r) })
+		n := s.nodes.get(r.Node)
+		_, generated := n.(reportFile)
+		s.run(r, generated || !r.Flags.IsReadOnly(), func() error { return s.open(r, n) })
 	case *fuse.ReadRequest:
 		h := s.handles.get(r.Handle)
 		s.run(r, h.slow, func() error { return s.read(r, h) })

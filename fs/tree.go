@@ -71,7 +71,7 @@ func (f treeFile) attr(s *Server) (fuse.Attr, error) {
 }
 
 func (f treeFile) open(s *Server) (handle, error) {
-	content, err := s.ws.Snapshot().View.Content(f.file)
+	content, err := f.file.Content()
 	if err != nil {
 		return handle{}, s.readError(err)
 	}

@@ -16,6 +16,9 @@ type chunkKey struct {
 	index int64
 }
 
+// wholeMerged is the index of a merged file, which is held in one piece.
+const wholeMerged = -1
+
 // A cache holds inflated chunks of entries under a byte budget.
 type cache struct {
 	mu     sync.Mutex

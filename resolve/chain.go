@@ -3,24 +3,75 @@
 // A Chain gives the jars in lookup order, and a View shows them as one read-only io/fs.FS.
 package resolve
 
-import "jarfs/resolve/jar"
+import (
+	"iter"
+	"slices"
 
-// A Layer is the class path of one loader.
-type Layer []*jar.Archive
+	"jarfs/resolve/jar"
+)
 
-// A Chain is a line of loaders, outermost first. Each asks its parent before it looks for itself.
-type Chain []Layer
+// A Member is a jar or class directory of a loader.
+type Member struct {
+	Archive *jar.Archive
+	Via     *jar.Archive // the jar whose manifest names it, or nil if the class path does
+	Aliased bool         // that manifest names it by a link, or by another URL than its own
+	Staged  bool         // it was added after the loader's class path was given
+}
 
-// Order returns the archives in lookup order. One that is named twice keeps its first place.
-func (c Chain) Order() []*jar.Archive {
-	var order []*jar.Archive
-	seen := map[string]bool{}
-	for _, layer := range c {
-		for _, a := range layer {
-			if !seen[a.Path()] {
-				seen[a.Path()] = true
-				order = append(order, a)
+// A Layer is what one loader searches, in order. An Expander makes it from a class path.
+type Layer []Member
+
+// A Chain is a line of loaders. Each parent asks its own parent first.
+type Chain struct {
+	Parents []Layer // outermost first
+	Child   Layer
+	// ChildFirst has the child look for itself before it asks its parent, as Spark's
+	// ChildFirstURLClassLoader does.
+	ChildFirst bool
+	// Protect is what the child still asks its parent for first.
+	Protect Prefixes
+}
+
+// A Place is a member of a chain, and its loader.
+type Place struct {
+	Member
+	Layer int // an index of Parents, or len(Parents) for the child
+}
+
+// places yields every member, in the order in which the loaders ask them.
+func (c Chain) places() iter.Seq[Place] {
+	return func(yield func(Place) bool) {
+		layers := append(slices.Clip(c.Parents), c.Child)
+		for i := range layers {
+			if c.ChildFirst {
+				i = (i + len(c.Parents)) % len(layers)
 			}
+			for _, m := range layers[i] {
+				if !yield(Place{m, i}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Order returns the members in lookup order. One that is named twice keeps its first place.
+func (c Chain) Order() []Place {
+	return c.distinct(func(Place) bool { return true })
+}
+
+// ClassPath returns one flat class path that the JVM searches in lookup order. It lacks the aliased
+// members: the JVM finds those through their manifest, and would take a second name for a second jar.
+func (c Chain) ClassPath() []Place {
+	return c.distinct(func(p Place) bool { return !p.Aliased })
+}
+
+func (c Chain) distinct(keep func(Place) bool) (order []Place) {
+	seen := map[string]bool{}
+	for p := range c.places() {
+		if path := p.Archive.Path(); keep(p) && !seen[path] {
+			seen[path] = true
+			order = append(order, p)
 		}
 	}
 	return order

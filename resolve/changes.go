@@ -11,11 +11,16 @@ import (
 // files that came, went or have another source, and directories that came or went.
 // If v was made from old by With, it visits only the archives that differ.
 func (v *View) Changes(old *View) iter.Seq2[string, string] {
-	return func(yield func(dir, name string) bool) { changes(old.root, v.root, yield) }
+	return func(yield func(dir, name string) bool) { comparison{old, v, yield}.compare(old.root, v.root) }
 }
 
-// changes compares two versions of a directory, of which one may be nil.
-func changes(before, after *directory, yield func(dir, name string) bool) bool {
+type comparison struct {
+	old, new *View
+	yield    func(dir, name string) bool
+}
+
+// compare takes two versions of a directory, of which one may be nil.
+func (c comparison) compare(before, after *directory) bool {
 	if before == after {
 		return true
 	}
@@ -24,11 +29,11 @@ func changes(before, after *directory, yield func(dir, name string) bool) bool {
 	} else if after == nil {
 		after = &directory{path: before.path}
 	}
-	for _, name := range suspects(before, after) {
-		was, _ := Node{dir: before}.Child(name)
-		is, _ := Node{dir: after}.Child(name)
-		same := was.IsDir() == is.IsDir() && slices.Equal(was.copies, is.copies)
-		if !same && !yield(after.path, name) || !changes(was.dir, is.dir, yield) {
+	for _, name := range c.suspects(before, after) {
+		was, _ := Node{view: c.old, dir: before}.Child(name)
+		is, _ := Node{view: c.new, dir: after}.Child(name)
+		same := was.IsDir() == is.IsDir() && slices.Equal(was.sources, is.sources)
+		if !same && !c.yield(after.path, name) || !c.compare(was.dir, is.dir) {
 			return false
 		}
 	}
@@ -36,9 +41,13 @@ func changes(before, after *directory, yield func(dir, name string) bool) bool {
 }
 
 // suspects returns the names that two versions of a directory may resolve differently.
-func suspects(before, after *directory) []string {
+func (c comparison) suspects(before, after *directory) []string {
+	parts := unshared(before.parts, after.parts)
+	if c.old.protect.reach(after.path) || c.new.protect.reach(after.path) {
+		parts = slices.Concat(before.parts, after.parts) // their order is not all that counts
+	}
 	var names []string
-	for _, part := range unshared(before.parts, after.parts) {
+	for _, part := range parts {
 		for e := range part.Entries() {
 			names = append(names, e.Base())
 		}

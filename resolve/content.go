@@ -21,13 +21,13 @@ type Content interface {
 	io.Closer
 }
 
-// Content opens the file n, which may come from v or from a view that shares its cache.
-func (v *View) Content(n Node) (Content, error) {
-	switch len(n.copies) {
+// Content opens the file n.
+func (n Node) Content() (Content, error) {
+	switch len(n.sources) {
 	case 0:
 		return nil, &fs.PathError{Op: "read", Path: n.Path(), Err: fs.ErrInvalid}
 	case 1:
-		return &entryContent{entry: n.copies[0], id: n.ID(), cache: v.cache}, nil
+		return &entryContent{entry: n.sources[0], id: n.ID(), cache: n.cache}, nil
 	}
 	merged, err := n.merged()
 	return mergedContent{bytes.NewReader(merged)}, err

@@ -20,9 +20,9 @@ import (
 
 func openBig(t *testing.T, a *jar.Archive, cacheBytes int64) resolve.Content {
 	t.Helper()
-	view := resolve.NewView(resolve.Chain{{a}}, cacheBytes)
+	view := resolve.NewView(chainOf(a), cacheBytes)
 	n, _ := view.Lookup("big")
-	content, err := view.Content(n)
+	content, err := n.Content()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +91,7 @@ func TestMemoryStaysWithinTheBudget(t *testing.T) {
 	for i := range 300 {
 		files = append(files, fmt.Sprint("small/", i), big[:100<<10])
 	}
-	view := resolve.NewView(resolve.Chain{{newJar(t, files...)}}, budget)
+	view := resolve.NewView(chainOf(newJar(t, files...)), budget)
 	before := heap()
 
 	for i := range 300 {

@@ -1,21 +1,21 @@
 package resolve
 
 import (
-	"fmt"
-	"path"
 	"time"
 
 	"jarfs/resolve/jar"
 	"jarfs/resolve/merge"
 )
 
-// maxMerged bounds the copies of one merged file, which are joined in memory.
-const maxMerged = 16 << 20
-
 // A Node is a file or a directory of a View.
 type Node struct {
-	dir    *directory  // nil for a file
-	copies []jar.Entry // the winner, or all the copies of a merged file in lookup order
+	// Of a directory. A file has no view, which would keep replaced jars open for as long as it is held.
+	view *View
+	dir  *directory
+
+	// Of a file.
+	sources []jar.Entry // the winner, or the copies of a merged file in lookup order
+	cache   *cache
 }
 
 // IsDir reports whether n is a directory.
@@ -26,7 +26,7 @@ func (n Node) Name() string {
 	if n.IsDir() {
 		return n.dir.name
 	}
-	return n.copies[0].Base()
+	return n.sources[0].Base()
 }
 
 // Path returns the name that finds n in its View.
@@ -34,17 +34,17 @@ func (n Node) Path() string {
 	if n.IsDir() {
 		return n.dir.path
 	}
-	return n.copies[0].Name()
+	return n.sources[0].Name()
 }
 
 // Sources returns the entries that a file's bytes come from: one, unless the file is merged.
 // The caller must not change the slice.
-func (n Node) Sources() []jar.Entry { return n.copies }
+func (n Node) Sources() []jar.Entry { return n.sources }
 
 // ID identifies a file by its sources, and is the same in every process. It is 0 for a directory.
 func (n Node) ID() uint64 {
 	var id uint64
-	for _, e := range n.copies {
+	for _, e := range n.sources {
 		id = id*31 + e.ID()
 	}
 	return id
@@ -53,7 +53,7 @@ func (n Node) ID() uint64 {
 // ModTime returns the newest time among a file's sources. A directory has none.
 func (n Node) ModTime() time.Time {
 	var newest time.Time
-	for _, e := range n.copies {
+	for _, e := range n.sources {
 		if t := e.ModTime(); t.After(newest) {
 			newest = t
 		}
@@ -63,8 +63,8 @@ func (n Node) ModTime() time.Time {
 
 // Size returns a file's length. It reads the sources of a merged file, and so can fail.
 func (n Node) Size() (int64, error) {
-	if len(n.copies) == 1 {
-		return n.copies[0].Size(), nil
+	if len(n.sources) == 1 {
+		return n.sources[0].Size(), nil
 	}
 	if n.IsDir() {
 		return 0, nil
@@ -73,17 +73,16 @@ func (n Node) Size() (int64, error) {
 	return int64(len(content)), err
 }
 
+// merged goes through the cache, since a file's size and its bytes are asked for one after the other.
 func (n Node) merged() ([]byte, error) {
-	contents := make([][]byte, len(n.copies))
-	room := int64(maxMerged)
-	for i, e := range n.copies {
-		if room -= e.Size(); room < 0 {
-			return nil, fmt.Errorf("%q in %s: the copies to merge are over the limit of %d MiB", e.Name(), e.Archive().Path(), maxMerged>>20)
-		}
-		var err error
-		if contents[i], err = e.ReadAll(); err != nil {
-			return nil, err
-		}
+	key := chunkKey{n.ID(), wholeMerged}
+	content, ok := n.cache.get(key)
+	if ok {
+		return content, nil
 	}
-	return merge.For(path.Dir(n.Path()))(contents), nil
+	content, _, err := merge.Join(n.sources)
+	if err == nil {
+		n.cache.put(key, content)
+	}
+	return content, err
 }

@@ -34,6 +34,21 @@ func (d *directory) subdir(name string) *directory {
 	return nil
 }
 
+// find returns the directory at a path below d, or nil.
+func (d *directory) find(path string) *directory {
+	if path != "." {
+		for name := range strings.SplitSeq(path, "/") {
+			d = d.subdir(name)
+		}
+	}
+	return d
+}
+
+// walk visits d and all below it, until visit returns false.
+func (d *directory) walk(visit func(*directory) bool) bool {
+	return visit(d) && !slices.ContainsFunc(d.subdirs, func(sub *directory) bool { return !sub.walk(visit) })
+}
+
 // A builder changes a tree by copying the directories on the way to each change.
 type builder struct {
 	root  *directory

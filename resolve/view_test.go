@@ -19,7 +19,7 @@ import (
 
 func open(t *testing.T, content []byte) *jar.Archive {
 	t.Helper()
-	a, err := jar.Open(jartest.Write(t, filepath.Join(t.TempDir(), "a.jar"), content))
+	a, err := jar.Open(jartest.Write(t, filepath.Join(t.TempDir(), "a.jar"), content), jar.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,6 +30,17 @@ func open(t *testing.T, content []byte) *jar.Archive {
 func newJar(t *testing.T, files ...string) *jar.Archive {
 	t.Helper()
 	return open(t, jartest.Deflated(files...))
+}
+
+func layerOf(archives ...*jar.Archive) (layer resolve.Layer) {
+	for _, a := range archives {
+		layer = append(layer, resolve.Member{Archive: a})
+	}
+	return layer
+}
+
+func chainOf(archives ...*jar.Archive) resolve.Chain {
+	return resolve.Chain{Child: layerOf(archives...)}
 }
 
 // contents returns each file's text, and "/" for each directory.
@@ -54,9 +65,11 @@ func contents(t *testing.T, view *resolve.View) map[string]string {
 func TestParentFirstWithJoinedServices(t *testing.T) {
 	outer := newJar(t, "p/A.class", "outer", "META-INF/services/S", "a.One # no line end")
 	view := resolve.NewView(resolve.Chain{
-		{outer},
-		{newJar(t, "p/A.class", "inner", "p/B.class", "inner", "META-INF/services/S", "", "empty/", ""), outer},
-		{newJar(t, "p/B.class", "child", "top", "child", "META-INF/services/S", "b.Two\r\n", "META-INF/services/T", "t")},
+		Parents: []resolve.Layer{
+			layerOf(outer),
+			layerOf(newJar(t, "p/A.class", "inner", "p/B.class", "inner", "META-INF/services/S", "", "empty/", ""), outer),
+		},
+		Child: layerOf(newJar(t, "p/B.class", "child", "top", "child", "META-INF/services/S", "b.Two\r\n", "META-INF/services/T", "t")),
 	}, 1<<20)
 	want := map[string]string{
 		"p": "/", "p/A.class": "outer", "p/B.class": "inner", "top": "child", "empty": "/", "META-INF": "/",
@@ -71,10 +84,10 @@ func TestParentFirstWithJoinedServices(t *testing.T) {
 }
 
 func TestAFileAndADirectoryOfOneNameNeverHideAClass(t *testing.T) {
-	view := resolve.NewView(resolve.Chain{{
+	view := resolve.NewView(chainOf(
 		newJar(t, "p", "file", "A.class/x", "x"),
 		newJar(t, "p/B.class", "class", "A.class", "class"),
-	}}, 0)
+	), 0)
 	if got := contents(t, view); !maps.Equal(got, map[string]string{"p": "/", "p/B.class": "class", "A.class": "class"}) {
 		t.Errorf("got %q", got)
 	}
@@ -90,37 +103,51 @@ func TestRandomChainsMatchTheModel(t *testing.T) {
 		var names, pairs []string
 		for range random.IntN(6) {
 			if name := path.Join(dirs[random.IntN(len(dirs))], fmt.Sprint("f", random.IntN(3))); !slices.Contains(names, name) {
-				names, pairs = append(names, name), append(pairs, name, fmt.Sprintln(i))
+				names, pairs = append(names, name), append(pairs, name, fmt.Sprintf("j%d\n", i))
 			}
 		}
 		jars[i] = newJar(t, pairs...)
 		files[jars[i]] = names
 	}
-	model := func(layer resolve.Layer) map[string]string {
+	model := func(parent, child []*jar.Archive, chain resolve.Chain) map[string]string {
 		tree := map[string]string{}
-		for _, a := range layer {
-			for _, name := range files[a] {
-				if tree[name] == "" || path.Dir(name) == "META-INF/services" {
-					tree[name] += fmt.Sprintln(slices.Index(jars, a))
-				}
-				for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-					tree[dir] = "/"
+		for _, dir := range dirs {
+			order := slices.Concat(parent, child)
+			if chain.ChildFirst && (chain.Protect == nil || dir != "a/b" && dir != "a/b/c") {
+				order = slices.Concat(child, parent)
+			}
+			for i, a := range order {
+				for _, name := range files[a] {
+					if path.Dir(name) != dir || slices.Index(order, a) < i {
+						continue
+					}
+					if tree[name] == "" || dir == "META-INF/services" {
+						tree[name] += fmt.Sprintf("j%d\n", slices.Index(jars, a))
+					}
+					for dir := dir; dir != "."; dir = path.Dir(dir) {
+						tree[dir] = "/"
+					}
 				}
 			}
 		}
 		return tree
 	}
 
-	view, tree := resolve.NewView(nil, 1<<10), map[string]string{}
-	for round := range 500 {
-		layer := slices.Clone(view.Order())
+	var layers [2][]*jar.Archive
+	var chain resolve.Chain
+	view, tree := resolve.NewView(chain, 1<<10), map[string]string{}
+	for round := range 1000 {
 		for range 1 + random.IntN(3) {
-			a := jars[random.IntN(len(jars))]
-			if layer = slices.DeleteFunc(layer, func(b *jar.Archive) bool { return a == b }); random.IntN(2) == 0 {
-				layer = slices.Insert(layer, random.IntN(len(layer)+1), a)
+			a, layer := jars[random.IntN(len(jars))], &layers[min(1, random.IntN(4))]
+			if *layer = slices.DeleteFunc(*layer, func(b *jar.Archive) bool { return a == b }); random.IntN(2) == 0 {
+				*layer = slices.Insert(*layer, random.IntN(len(*layer)+1), a)
 			}
 		}
-		next, want := view.With(resolve.Chain{layer}), model(layer)
+		if random.IntN(10) == 0 {
+			chain.ChildFirst, chain.Protect = random.IntN(3) > 0, []resolve.Prefixes{nil, {"a.b."}}[random.IntN(2)]
+		}
+		chain.Parents, chain.Child = []resolve.Layer{layerOf(layers[0]...)}, layerOf(layers[1]...)
+		next, want := view.With(chain), model(layers[0], layers[1], chain)
 		if got := contents(t, next); !maps.Equal(got, want) {
 			t.Fatalf("round %d: got %q, want %q", round, got, want)
 		}
@@ -152,10 +179,10 @@ func TestAddingAJarCostsNoMoreOnALargeClassPath(t *testing.T) {
 		for i := range packages {
 			files = append(files, fmt.Sprintf("org/lib/p%d/A.class", i), "")
 		}
-		parent := resolve.Layer{open(t, jartest.Stored(files...))}
-		view := resolve.NewView(resolve.Chain{parent}, 0)
+		large := open(t, jartest.Stored(files...))
+		view := resolve.NewView(chainOf(large), 0)
 		return testing.AllocsPerRun(10, func() {
-			for range view.With(resolve.Chain{parent, {small}}).Changes(view) {
+			for range view.With(chainOf(large, small)).Changes(view) {
 				continue
 			}
 		})
@@ -167,7 +194,7 @@ func TestAddingAJarCostsNoMoreOnALargeClassPath(t *testing.T) {
 
 func TestMergedFileOverTheLimit(t *testing.T) {
 	huge := strings.Repeat("#", 9<<20)
-	view := resolve.NewView(resolve.Chain{{newJar(t, "META-INF/services/S", huge), newJar(t, "META-INF/services/S", huge)}}, 0)
+	view := resolve.NewView(chainOf(newJar(t, "META-INF/services/S", huge), newJar(t, "META-INF/services/S", huge)), 0)
 	if _, err := view.Open("META-INF/services/S"); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
 		t.Errorf("got %v", err)
 	}

@@ -12,12 +12,16 @@ import (
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitFound  = 3
 )
 
 // A failure is an error in doing the work. Any other error is in the command line.
 type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
+
+// A finding is what a check was asked to look for.
+type finding struct{ error }
 
 // doing marks the errors of a command's body as failures.
 func doing(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
@@ -42,13 +46,16 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), serveCommand())
+	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), whichCommand(), conflictsCommand(), serveCommand())
 
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return
 	}
 	fmt.Fprintln(os.Stderr, "jarfs:", err)
+	if errors.As(err, new(finding)) {
+		os.Exit(exitFound)
+	}
 	if errors.As(err, new(failure)) {
 		os.Exit(exitFailed)
 	}

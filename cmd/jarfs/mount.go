@@ -16,25 +16,22 @@ import (
 )
 
 type mountFlags struct {
-	parents, children []string
-	library, state    string
-	timeout           time.Duration
-	readOnly          bool
-	foreground        bool
+	layers         layerFlags
+	library, state string
+	timeout        time.Duration
+	readOnly       bool
+	foreground     bool
 }
 
 func mountCommand() *cobra.Command {
 	var f mountFlags
 	cmd := &cobra.Command{
-		Use:   "mount MOUNT [--parent CP]... [--child CP]...",
-		Short: "Show a loader chain at MOUNT",
-		Long: `Show a loader chain at MOUNT, and return once it answers.
-
-CP is a class path: jars, class directories, 'dir/*', 'dir/*.jar' and file: URLs, joined by ':'
-or ','. @FILE reads them from a file. Quote wildcards, so that the shell leaves them alone.`,
+		Use:     "mount MOUNT [--parent CP]... [--child CP]...",
+		Short:   "Show a loader chain at MOUNT",
+		Long:    "Show a loader chain at MOUNT, and return once it answers.\n\n" + classPathHelp,
 		Example: `  jarfs mount mnt --parent "$SPARK_HOME/jars/*" --child target/classes --library hdfs:///lib`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 && len(f.parents)+len(f.children) > 0 {
+			if len(args) > 1 && f.layers.given() {
 				return fmt.Errorf("mount takes one MOUNT, and got %d arguments; if the shell expanded a wildcard, quote it: --parent 'jars/*'", len(args))
 			}
 			return oneMount(cmd, args)
@@ -44,8 +41,7 @@ or ','. @FILE reads them from a file. Quote wildcards, so that the shell leaves 
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.parents, "parent", nil, "the class path `CP` of a parent loader; repeat it for a longer chain, outermost first")
-	flags.StringArrayVar(&f.children, "child", nil, "the class path `CP` of the innermost loader; a repeat appends to it")
+	f.layers.add(cmd)
 	flags.StringVar(&f.library, "library", "", "hdfs:// `URL` or directory to publish to (default: the mount's last, $JARFS_LIBRARY, ~/.local/share/jarfs/library)")
 	flags.StringVar(&f.state, "state", "", "`DIR` for the staged jars (default: one for each MOUNT, in ~/.local/state/jarfs)")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long a transfer may make no progress")
@@ -55,8 +51,11 @@ or ','. @FILE reads them from a file. Quote wildcards, so that the shell leaves 
 }
 
 func (f *mountFlags) check(cmd *cobra.Command) error {
-	if len(f.parents)+len(f.children) == 0 {
+	if !f.layers.given() {
 		return errors.New("there is nothing to show; give --parent, --child or both")
+	}
+	if err := f.layers.check(cmd); err != nil {
+		return err
 	}
 	if f.timeout <= 0 {
 		return errors.New("--timeout must be above zero, such as 30s")
@@ -95,19 +94,8 @@ func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
 	if err := checkOutside("--state", config.StateDir, config.Mount); err != nil {
 		return config, err
 	}
-	for _, text := range f.parents {
-		patterns, err := source.Parse(text)
-		if err != nil {
-			return config, fmt.Errorf("--parent: %w", err)
-		}
-		config.Parents = append(config.Parents, patterns)
-	}
-	if f.children != nil {
-		if config.Child, err = source.Parse(f.children...); err != nil {
-			return config, fmt.Errorf("--child: %w", err)
-		}
-	}
-	return config, nil
+	config.Layers, err = f.layers.parse()
+	return config, err
 }
 
 func stateDir(given, mount string) (string, error) {

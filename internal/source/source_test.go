@@ -82,16 +82,18 @@ func TestClassPaths(t *testing.T) {
 		{"file:DIR/colon%3Adir/t.jar", "", "can't name"},
 	} {
 		patterns, err := source.Parse(strings.ReplaceAll(c.text, "DIR", dir))
-		var entries []source.Entry
+		var loaders *source.Loaders
 		var warnings, paths []string
 		if err == nil {
-			entries, warnings, err = source.OpenLayer(patterns)
+			loaders, err = source.Layers{Child: patterns}.Open("")
 		}
 		if err != nil {
 			warnings = []string{err.Error()}
-		}
-		for _, e := range entries {
-			paths = append(paths, strings.TrimPrefix(e.Archive.Path(), dir+"/"))
+		} else {
+			warnings = loaders.Warnings
+			for _, m := range loaders.Chain().Child {
+				paths = append(paths, strings.TrimPrefix(m.Archive.Path(), dir+"/"))
+			}
 		}
 		got, said := strings.Join(paths, " "), strings.Join(warnings, "\n")
 		if got != c.want || (err != nil) != (c.want == "") || !strings.Contains(said, c.warning) || c.warning == "" && said != "" {

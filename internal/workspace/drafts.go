@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"jarfs/resolve"
 	jarsync "jarfs/sync"
 )
 
@@ -20,16 +21,13 @@ var (
 	ErrGone       = errors.New("the file is gone")
 )
 
-// PathingJar is the name of the manifest-only jar in the mount's root.
-const PathingJar = ".jarfs.jar"
-
 // IsJar reports whether a file is staged when it is closed under, or renamed to, that name.
 func IsJar(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".jar") }
 
 // checkName also lets through the temporary names of copy tools, such as .app.jar.Xa81 and app.jar.part.
 func checkName(name string) error {
 	switch {
-	case name == PathingJar:
+	case name == resolve.PathingJar:
 		return ErrNotOurs
 	case !strings.Contains(strings.ToLower(name), ".jar"):
 		return ErrNotJarName

@@ -68,8 +68,9 @@ func (d *Draft) stage(name string) error {
 	staged, ok := w.Snapshot().FindStaged(name)
 	if !ok || staged.MD5 != j.MD5 || !existed {
 		staged = Staged{Name: name, MD5: j.MD5, Size: j.Size, Time: time.Now()}
-		if staged.archive, err = jar.Open(w.dir.copyPath(j.MD5, name)); err != nil {
-			return w.fail(name, &j.MD5, err)
+		opened, errs := w.loaders.OpenStaged(w.dir.copyPath(j.MD5, name))
+		if staged.opened = opened[0]; errs[0] != nil {
+			return w.fail(name, &j.MD5, errs[0])
 		}
 	}
 	if staged.Result, err = d.takeUpload(j).Commit(w.ctx); err == nil {

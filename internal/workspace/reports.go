@@ -5,23 +5,21 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"jarfs/resolve"
+	"jarfs/resolve/conflict"
 	"jarfs/resolve/jar"
 )
 
-// The directory of reports in the mount's root, and those that commands read.
+// The reports that commands read.
 const (
-	ReportDir  = ".jarfs"
-	StatusText = ReportDir + "/status"
-	StatusJSON = ReportDir + "/mount.json"
+	StatusText = resolve.ReportDir + "/status"
+	StatusJSON = resolve.ReportDir + "/mount.json"
 )
 
 // A Report is a generated file. It never changes, and costs nothing until it is asked for.
@@ -29,10 +27,21 @@ type Report struct {
 	Path   string // in the mount
 	Serial uint64
 	Time   time.Time
-	Size   func() (int64, error)
+	Costly bool // too much so to generate just for its size
 
+	size  func() (int64, error)
+	sized atomic.Bool
 	write func(io.Writer) error
 }
+
+// Size generates the content, the first time.
+func (r *Report) Size() (int64, error) {
+	defer r.sized.Store(true)
+	return r.size()
+}
+
+// Sized reports whether Size has nothing left to do.
+func (r *Report) Sized() bool { return r.sized.Load() }
 
 // Bytes generates the content. The report does not hold on to it, since an index is megabytes.
 func (r *Report) Bytes() ([]byte, error) {
@@ -58,89 +67,59 @@ func (w *Workspace) newReport(path string, write func(io.Writer) error) *Report 
 		err := write(&n)
 		return int64(n), err
 	})
-	return &Report{Path: path, Serial: w.serial.Add(1), Time: time.Now(), Size: size, write: write}
+	return &Report{Path: path, Serial: w.serial.Add(1), Time: time.Now(), size: size, write: write}
 }
 
 // Reports returns every generated file.
 func (s *Snapshot) Reports() []*Report { return slices.Concat(s.viewReports, s.statusReports) }
 
-func (w *Workspace) viewReports(view *resolve.View) []*Report {
+func (w *Workspace) viewReports(view *resolve.View, flat flat) []*Report {
 	return []*Report{
-		w.newReport(PathingJar, func(out io.Writer) error { return jar.WritePathing(out, view.Order()) }),
-		w.newReport(ReportDir+"/args", func(out io.Writer) error {
-			_, err := fmt.Fprintf(out, "-cp\n\"%s\"\n", argFileEscapes.Replace(classPath(view)))
+		w.newReport(resolve.PathingJar, func(out io.Writer) error { return jar.WritePathing(out, flat.urls) }),
+		w.newReport(resolve.ReportDir+"/args", func(out io.Writer) error {
+			_, err := fmt.Fprintf(out, "-cp\n\"%s\"\n", argFileEscapes.Replace(strings.Join(flat.paths, ":")))
 			return err
 		}),
-		w.newReport(ReportDir+"/classpath", func(out io.Writer) error {
-			_, err := fmt.Fprintln(out, classPath(view))
+		w.newReport(resolve.ReportDir+"/classpath", func(out io.Writer) error {
+			_, err := fmt.Fprintln(out, strings.Join(flat.paths, ":"))
 			return err
 		}),
-		w.newReport(ReportDir+"/index", func(out io.Writer) error { return writeIndex(out, view) }),
+		w.conflictsReport(view),
+		w.newReport(resolve.ReportDir+"/index", func(out io.Writer) error { return writeIndex(out, view) }),
 	}
+}
+
+func (w *Workspace) conflictsReport(view *resolve.View) *Report {
+	text := sync.OnceValues(func() (string, error) {
+		found, err := conflict.Find(view, conflict.Options{})
+		return found.String(), err
+	})
+	report := w.newReport(resolve.ReportDir+"/conflicts", func(out io.Writer) error {
+		text, err := text()
+		if err == nil {
+			_, err = io.WriteString(out, text)
+		}
+		return err
+	})
+	report.Costly = true
+	return report
 }
 
 // argFileEscapes are those of the java launcher, inside quotes.
 var argFileEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 
-func classPath(view *resolve.View) string {
-	paths := make([]string, len(view.Order()))
-	for i, a := range view.Order() {
-		paths[i] = a.Path()
-	}
-	return strings.Join(paths, ":")
-}
-
 func writeIndex(w io.Writer, view *resolve.View) error {
 	origins := map[*jar.Archive]string{}
-	for _, a := range view.Order() {
-		origins[a] = "\t" + quote(a.Path())
+	for _, p := range view.Order() {
+		origins[p.Archive] = "\t" + jar.Quote(p.Archive.Path())
 	}
 	out := bufio.NewWriter(w) // which holds any error for Flush
 	for file := range view.Files() {
-		name := file.Path()
-		if top, _, _ := strings.Cut(name, "/"); top == ReportDir || top == PathingJar {
-			continue
-		}
-		_, _ = out.WriteString(quote(name))
+		_, _ = out.WriteString(jar.Quote(file.Path()))
 		for _, e := range file.Sources() {
 			_, _ = out.WriteString(origins[e.Archive()])
 		}
 		_ = out.WriteByte('\n')
 	}
 	return out.Flush()
-}
-
-// quote leaves ordinary text alone, and makes a Go string literal of any that could forge a line,
-// a column or a terminal's escape.
-func quote(text string) string {
-	if strings.HasPrefix(text, `"`) || !utf8.ValidString(text) ||
-		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-// A Link is an entry of .jarfs/jars.
-type Link struct{ Name, Target string }
-
-// Link returns the link to the i'th archive in lookup order, counting from 0.
-func (s *Snapshot) Link(i int) Link {
-	order := s.View.Order()
-	name := filepath.Base(order[i].Path())
-	if !strings.HasSuffix(name, ".jar") {
-		name += ".jar" // the JVM's wildcard takes a zip or a class directory only under such a name
-	}
-	digits := max(4, len(strconv.Itoa(len(order))))
-	return Link{fmt.Sprintf("%0*d-%s", digits, i+1, name), order[i].Path()}
-}
-
-// FindLink returns the link of that name.
-func (s *Snapshot) FindLink(name string) (Link, bool) {
-	number, _, _ := strings.Cut(name, "-")
-	n, err := strconv.Atoi(number)
-	if err != nil || n < 1 || n > len(s.View.Order()) {
-		return Link{}, false
-	}
-	link := s.Link(n - 1)
-	return link, link.Name == name
 }

@@ -2,15 +2,19 @@ package workspace
 
 import (
 	"slices"
+	"sync"
 
 	"jarfs/internal/source"
 	"jarfs/resolve"
+	"jarfs/resolve/conflict"
 )
 
 // A Snapshot is everything that a mount shows, at one moment.
 type Snapshot struct {
 	View *resolve.View
 
+	flat        flat
+	hidden      func() []string // the warnings about staged jars that others hide
 	state       state
 	uploading   []string
 	warnings    []string
@@ -31,29 +35,31 @@ func (s *Snapshot) FindStaged(name string) (Staged, bool) {
 	return Staged{}, false
 }
 
-func (s *Snapshot) allWarnings() []string {
-	if s.unreachable == "" {
-		return s.warnings
+func (w *Workspace) allWarnings(s *Snapshot) []string {
+	warnings := slices.Concat(w.loaders.Warnings, w.config.Release.Warnings(s.View.Order()), s.warnings)
+	for _, j := range s.state.Staged {
+		warnings = append(warnings, j.opened.Warnings...)
 	}
-	return append(slices.Clip(s.warnings), s.unreachable)
+	if s.unreachable != "" {
+		warnings = append(warnings, s.unreachable)
+	}
+	return warnings
 }
 
-// chain puts the staged jars in the child loader: in the place of an entry of the same name, or
-// else after its own entries.
-func (w *Workspace) chain(s *Snapshot) resolve.Chain {
-	entries := slices.Clone(w.child)
-	for _, j := range s.state.Staged {
-		if i := slices.IndexFunc(w.child, func(e source.Entry) bool { return e.Name == j.Name }); i >= 0 {
-			entries[i].Archive = j.archive
-		} else {
-			entries = append(entries, source.Entry{Name: j.Name, Archive: j.archive})
-		}
+// resolve makes the views of s show the jars that its state has.
+func (w *Workspace) resolve(s *Snapshot) error {
+	staged := make([]*source.Staged, len(s.state.Staged))
+	for i, j := range s.state.Staged {
+		staged[i] = j.opened
 	}
-	child := make(resolve.Layer, len(entries))
-	for i, e := range entries {
-		child[i] = e.Archive
+	view := s.View.With(w.loaders.Chain(staged...))
+	s.View = view
+	if err := w.flatten(s); err != nil {
+		return err
 	}
-	return append(slices.Clip(w.parents), child)
+	s.hidden = sync.OnceValue(func() []string { return conflict.HiddenStaged(view) })
+	s.viewReports = w.viewReports(view, s.flat)
+	return nil
 }
 
 // commit makes a change, unless it can't be stored.
@@ -61,6 +67,11 @@ func (w *Workspace) commit(change func(*Snapshot)) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	next := w.changed(change)
+	if !slices.EqualFunc(w.Snapshot().state.Staged, next.state.Staged, func(a, b Staged) bool { return a.opened == b.opened }) {
+		if err := w.resolve(next); err != nil {
+			return err
+		}
+	}
 	if err := w.dir.save(next.state); err != nil {
 		return err
 	}
@@ -90,14 +101,9 @@ func (w *Workspace) changed(change func(*Snapshot)) *Snapshot {
 
 func (w *Workspace) swap(next *Snapshot) {
 	before := w.Snapshot()
-	sameJars := slices.EqualFunc(before.state.Staged, next.state.Staged, func(a, b Staged) bool { return a.archive == b.archive })
-	if !sameJars {
-		next.View = before.View.With(w.chain(next))
-		next.viewReports = w.viewReports(next.View)
-	}
 	next.statusReports = w.statusReports(next)
 	w.current.Store(next)
-	if !sameJars {
+	if next.View != before.View {
 		w.onSwap(before.View, next.View)
 	}
 }

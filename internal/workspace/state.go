@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"jarfs/resolve/jar"
+	"jarfs/internal/source"
 	jarsync "jarfs/sync"
 )
 
@@ -19,6 +19,8 @@ type state struct {
 	Names   []string  `json:"names"`  // all that were ever staged, so that each keeps its place across rm
 	Staged  []Staged  `json:"staged"` // in the order of Names
 	Failed  []failure `json:"failed"` // oldest first, and one for a name
+
+	Protected jarsync.Digest `json:"protected,omitzero"` // of the protected jar that is in use
 }
 
 // Staged is a jar that was copied into the mount.
@@ -30,7 +32,7 @@ type Staged struct {
 	Library string         `json:"library"` // where they were last published
 	Result  jarsync.Result `json:"result"`  // and what that took
 
-	archive *jar.Archive
+	opened *source.Staged
 }
 
 // A failure is the last copy under a name, if that copy failed.
@@ -42,16 +44,16 @@ type failure struct {
 }
 
 func (s *state) clone() state {
-	return state{s.Version, s.Library, slices.Clone(s.Names), slices.Clone(s.Staged), slices.Clone(s.Failed)}
+	return state{s.Version, s.Library, slices.Clone(s.Names), slices.Clone(s.Staged), slices.Clone(s.Failed), s.Protected}
 }
 
 // equal reports whether s and t would be stored alike.
 func (s *state) equal(t *state) bool {
 	sameRecord := func(a, b Staged) bool {
-		a.archive, b.archive = nil, nil
+		a.opened, b.opened = nil, nil
 		return a == b
 	}
-	return s.Library == t.Library && slices.Equal(s.Names, t.Names) &&
+	return s.Library == t.Library && s.Protected == t.Protected && slices.Equal(s.Names, t.Names) &&
 		slices.EqualFunc(s.Staged, t.Staged, sameRecord) && slices.Equal(s.Failed, t.Failed)
 }
 
@@ -106,6 +108,9 @@ func (s *state) copies() map[copyID]bool {
 		if f.Kept != nil {
 			inUse[copyID{*f.Kept, f.Name}] = true
 		}
+	}
+	if s.Protected != (jarsync.Digest{}) {
+		inUse[copyID{s.Protected, protectedJar}] = true
 	}
 	return inUse
 }

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
 )
 
@@ -25,18 +26,15 @@ type Status struct {
 	Library   string         `json:"library"`
 	State     string         `json:"state"`
 	Log       string         `json:"log,omitempty"`
+	Order     string         `json:"order"`
+	Protect   []string       `json:"protect"`
+	Release   int            `json:"release"`
+	Indexed   time.Time      `json:"indexed"`
 	Layers    []LayerStatus  `json:"layers"`
 	Staged    []StagedStatus `json:"staged"`
 	Uploading []string       `json:"uploading"`
 	Failed    []FailedStatus `json:"failed"`
 	Warnings  []string       `json:"warnings"`
-}
-
-// LayerStatus is one loader.
-type LayerStatus struct {
-	Role    string   `json:"role"` // "parent" or "child"
-	Given   []string `json:"given"`
-	Entries []string `json:"entries"` // real paths in order, staged jars included
 }
 
 // StagedStatus is a staged jar.
@@ -78,28 +76,29 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Library:   w.library.String(),
 		State:     w.dir.path,
 		Log:       w.config.LogFile,
+		Order:     ParentFirst,
+		Protect:   append([]string{}, w.config.Protect...),
+		Release:   w.config.Release.Version,
+		Indexed:   w.indexed,
 		Staged:    []StagedStatus{},
 		Uploading: slices.Compact(append([]string{}, slices.Sorted(slices.Values(s.uploading))...)),
 		Failed:    []FailedStatus{},
-		Warnings:  append([]string{}, s.allWarnings()...),
+		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
 	}
-	for i, layer := range w.chain(s) {
-		role, given := "child", w.config.Child
-		if i < len(w.config.Parents) {
-			role, given = "parent", w.config.Parents[i]
-		}
-		entries := make([]string, len(layer))
-		for i, a := range layer {
-			entries[i] = a.Path()
-		}
-		status.Layers = append(status.Layers, LayerStatus{role, append([]string{}, given...), entries})
+	chain := s.View.Chain()
+	if chain.ChildFirst {
+		status.Order = ChildFirst
 	}
+	for i, layer := range chain.Parents {
+		status.Layers = append(status.Layers, describeLayer("parent", w.config.Parents[i], layer))
+	}
+	status.Layers = append(status.Layers, describeLayer("child", w.config.Child, chain.Child))
 	for _, j := range s.state.Staged {
 		result := string(j.Result)
 		if j.Library != status.Library {
 			result = "pending"
 		}
-		status.Staged = append(status.Staged, StagedStatus{j.Name, result, j.MD5, j.Size, j.Time, j.archive.Path()})
+		status.Staged = append(status.Staged, StagedStatus{j.Name, result, j.MD5, j.Size, j.Time, j.opened.Archive.Path()})
 	}
 	for _, f := range s.state.Failed {
 		failed := FailedStatus{Name: f.Name, Cause: f.Cause, Time: f.Time}
@@ -119,44 +118,35 @@ func (s *Status) writeText(w io.Writer) error {
 	if s.ReadOnly {
 		mode = ", read-only"
 	}
-	line("mount", fmt.Sprintf("%s (pid %d%s)", quote(s.Mount), s.Pid, mode))
-	line("library", quote(s.Library))
-	line("state", quote(s.State))
+	line("mount", fmt.Sprintf("%s (pid %d%s)", jar.Quote(s.Mount), s.Pid, mode))
+	line("library", jar.Quote(s.Library))
+	line("state", jar.Quote(s.State))
 	if s.Log != "" {
-		line("log", quote(s.Log))
+		line("log", jar.Quote(s.Log))
 	}
+	order := s.Order
+	if s.Order == ChildFirst && len(s.Protect) > 0 {
+		order += ", but for " + strings.Join(s.Protect, " ")
+	}
+	line("order", order)
+	line("release", fmt.Sprint("Java ", s.Release))
 	for _, layer := range s.Layers {
 		line(layer.Role, layer.summary())
 	}
 	for _, j := range s.Staged {
-		line(j.Result, fmt.Sprintf("%s (md5 %s)", quote(j.Name), j.MD5))
+		line(j.Result, fmt.Sprintf("%s (md5 %s)", jar.Quote(j.Name), j.MD5))
 	}
 	for _, name := range s.Uploading {
-		line("uploading", quote(name))
+		line("uploading", jar.Quote(name))
 	}
 	for _, f := range s.Failed {
-		line("failed", fmt.Sprintf("%s at %s: %s", quote(f.Name), f.Time.Format(time.DateTime), quote(f.Cause)))
+		line("failed", fmt.Sprintf("%s at %s: %s", jar.Quote(f.Name), f.Time.Format(time.DateTime), jar.Quote(f.Cause)))
 		if f.Kept != "" {
-			line("", "its bytes are kept at "+quote(f.Kept))
+			line("", "its bytes are kept at "+jar.Quote(f.Kept))
 		}
 	}
 	for _, warning := range s.Warnings {
-		line("warning", quote(warning))
+		line("warning", jar.Quote(warning))
 	}
 	return out.Flush()
-}
-
-func (l LayerStatus) summary() string {
-	const shown = 3
-	text := fmt.Sprintf("%d entries", len(l.Entries))
-	if len(l.Entries) == 1 {
-		text = "1 entry"
-	}
-	if len(l.Given) > 0 {
-		text += ", from " + quote(strings.Join(l.Given[:min(len(l.Given), shown)], ":"))
-	}
-	if len(l.Given) > shown {
-		text += fmt.Sprintf(" and %d more", len(l.Given)-shown)
-	}
-	return text
 }

@@ -26,11 +26,10 @@ import (
 // cacheBytes can be small, since the kernel keeps the pages that it has read once.
 const cacheBytes = 32 << 20
 
-// Config describes a mount. Its paths are absolute, and its class paths come from source.Parse.
+// Config describes a mount. Its paths are absolute.
 type Config struct {
+	source.Layers
 	Mount    string
-	Parents  [][]string // outermost first
-	Child    []string
 	Library  string // "" for the one that the mount had before, or else the default
 	StateDir string
 	LogFile  string // "" for stderr
@@ -44,8 +43,8 @@ type Workspace struct {
 	log     *slog.Logger
 	dir     *stateDir
 	library *jarsync.Library
-	parents []resolve.Layer
-	child   []source.Entry
+	loaders *source.Loaders
+	indexed time.Time
 
 	current atomic.Pointer[Snapshot]
 	mu      sync.Mutex // orders the changes to current; never held while waiting for the library
@@ -87,40 +86,21 @@ func (w *Workspace) load() error {
 	}
 	w.library = jarsync.NewLibrary(store, w.config.Timeout)
 
-	s := &Snapshot{state: saved}
-	if s.warnings, err = w.openLayers(); err != nil {
+	w.indexed = time.Now()
+	if w.loaders, err = w.config.Open(w.config.Mount); err != nil {
 		return err
 	}
+	s := &Snapshot{View: resolve.NewView(resolve.Chain{}, cacheBytes), state: saved}
 	if err := w.restore(s); err != nil {
 		return err
 	}
 	s.warnings = append(s.warnings, w.dir.leftovers()...)
-	s.View = resolve.NewView(w.chain(s), cacheBytes)
-	s.viewReports, s.statusReports = w.viewReports(s.View), w.statusReports(s)
+	if err := w.resolve(s); err != nil {
+		return err
+	}
+	s.statusReports = w.statusReports(s)
 	w.current.Store(s)
 	return nil
-}
-
-func (w *Workspace) openLayers() (warnings []string, err error) {
-	for _, patterns := range w.config.Parents {
-		entries, skipped, err := source.OpenLayer(patterns)
-		if err != nil {
-			return nil, fmt.Errorf("--parent: %w", err)
-		}
-		var layer resolve.Layer
-		for _, e := range entries {
-			layer = append(layer, e.Archive)
-		}
-		w.parents, warnings = append(w.parents, layer), append(warnings, skipped...)
-	}
-	if w.config.Child == nil {
-		return warnings, nil
-	}
-	var skipped []string
-	if w.child, skipped, err = source.OpenLayer(w.config.Child); err != nil {
-		return nil, fmt.Errorf("--child: %w", err)
-	}
-	return append(warnings, skipped...), nil
 }
 
 // restore opens the copies of the staged jars, and forgets the failures that have no bytes to show.
@@ -138,10 +118,10 @@ func (w *Workspace) restore(s *Snapshot) error {
 	for i, j := range saved {
 		paths[i] = w.dir.copyPath(j.MD5, j.Name)
 	}
-	archives, errs := source.OpenAll(paths)
+	opened, errs := w.loaders.OpenStaged(paths...)
 	s.state.Staged = nil
 	for i, j := range saved {
-		switch j.archive = archives[i]; {
+		switch j.opened = opened[i]; {
 		case errs[i] == nil:
 			s.state.Staged = append(s.state.Staged, j)
 		case errors.Is(errs[i], fs.ErrNotExist) || errors.Is(errs[i], jar.ErrCorrupt):
@@ -194,7 +174,7 @@ func (w *Workspace) Warnings(patience time.Duration) []string {
 	case <-w.pinged:
 	case <-time.After(patience):
 	}
-	return w.Snapshot().allWarnings()
+	return w.allWarnings(w.Snapshot())
 }
 
 // OpenStaged opens the copy of a staged jar.

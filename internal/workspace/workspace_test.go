@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"jarfs/internal/jartest"
+	"jarfs/internal/source"
 	"jarfs/resolve"
 )
 
@@ -28,7 +29,7 @@ func newConfig(t *testing.T) Config {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	base := jartest.Write(t, dir+"/base.jar", jartest.Deflated("base", "base"))
-	return Config{Child: []string{base}, Library: dir + "/lib", StateDir: dir + "/state", Timeout: time.Minute}
+	return Config{Layers: source.Layers{Child: []string{base}}, Mount: dir + "/mnt", Library: dir + "/lib", StateDir: dir + "/state", Timeout: time.Minute}
 }
 
 // mount runs use between an Open and a Close.
@@ -182,7 +183,7 @@ func TestCopyingAgainMendsADamagedCopy(t *testing.T) {
 	var path string
 	mount(t, config, func(w *Workspace) {
 		must(t, copyIn(w, "a.jar", jar))
-		path = w.Snapshot().Staged()[0].archive.Path()
+		path = w.Snapshot().Staged()[0].opened.Archive.Path()
 		must(t, os.Chmod(path, 0o644))
 		jartest.Write(t, path, jartest.Stored("v", "wrong"))
 		must(t, copyIn(w, "a.jar", jar))
@@ -203,7 +204,7 @@ func TestWritingAfterAFlushLeavesTheStagedCopyAlone(t *testing.T) {
 		must(t, err)
 		_, err = d.WriteAt(first, 0)
 		must(t, errors.Join(err, d.Flush()))
-		handedOut := w.Snapshot().Staged()[0].archive.Path()
+		handedOut := w.Snapshot().Staged()[0].opened.Archive.Path()
 
 		_, err = d.WriteAt(second, 0)
 		must(t, err)

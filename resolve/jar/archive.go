@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -32,6 +33,9 @@ type Archive struct {
 	dirs    []span
 	records []record // grouped by directory, and in name order within one
 	names   string   // the base names of all records, end to end
+	unnamed string   // the first file that was left out for its name
+
+	loading
 }
 
 // A span is a directory and its run of records.
@@ -46,11 +50,24 @@ type record struct {
 	crc, dir, name       uint32
 	nameLen              uint16
 	deflated             bool
+	version              uint8 // N, if the bytes are those under META-INF/versions/N
+}
+
+// MaxRelease is the highest value of Options.Release.
+const MaxRelease = math.MaxUint8
+
+// Options say how to open an Archive.
+type Options struct {
+	// Release is the version of Java. A multi-release jar shows, under each plain name, the entry that
+	// this Java would load. Up to BaseRelease, that is the plain one.
+	Release int
+	// Fence is the real path of a directory that must not be touched, such as the caller's own mount.
+	Fence string
 }
 
 // Open indexes the jar or class directory at path. A jar stays open, so its entries can be read
 // after it is replaced, until Close is called or the Archive is garbage.
-func Open(path string) (*Archive, error) {
+func Open(path string, options Options) (*Archive, error) {
 	// O_NONBLOCK: a FIFO on the class path must not hang us.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -61,12 +78,18 @@ func Open(path string) (*Archive, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	if info.IsDir() {
-		return scanClassDir(path, info), file.Close()
+		a, err := scanClassDir(path, info, options)
+		return a, errors.Join(err, file.Close())
 	}
 	a := &Archive{path: path, info: info, file: file}
-	if _, err := a.readIndex(); err != nil {
+	x, _, err := a.readIndex()
+	if err == nil {
+		err = a.load(x, min(options.Release, MaxRelease))
+	}
+	if err != nil {
 		return nil, errors.Join(&fs.PathError{Op: "open", Path: path, Err: err}, file.Close())
 	}
+	x.finish(a)
 	return a, nil
 }
 
@@ -95,6 +118,23 @@ func (a *Archive) Dirs() iter.Seq[Dir] {
 	}
 }
 
+// ChangedSince reports whether the jar, or a file of the class directory, was written after t.
+func (a *Archive) ChangedSince(t time.Time) bool {
+	for _, modified := range a.modTimes {
+		if modified.After(t) {
+			return true
+		}
+	}
+	// Copy tools can keep a jar's old modification time, but not this one.
+	return !a.IsDir() && time.Unix(a.info.Sys().(*syscall.Stat_t).Ctim.Unix()).After(t)
+}
+
+// Unnamed returns the name of a file that was left out because no directory could hold it, or "".
+func (a *Archive) Unnamed() string { return a.unnamed }
+
+// FindAtTop returns the file of that name that is in no directory.
+func (a *Archive) FindAtTop(name string) (Entry, bool) { return Dir{a, &a.dirs[0]}.Find(name) }
+
 // Entries yields every file.
 func (a *Archive) Entries() iter.Seq[Entry] { return a.entries(a.records) }
 
@@ -121,6 +161,9 @@ func (d Dir) Archive() *Archive { return d.archive }
 
 // Path returns the directory's name in the form of io/fs: "a/b", or "." for the root.
 func (d Dir) Path() string { return d.span.path }
+
+// Len returns the number of files.
+func (d Dir) Len() int { return int(d.span.end - d.span.start) }
 
 // Entries yields the files in name order.
 func (d Dir) Entries() iter.Seq[Entry] { return d.archive.entries(d.records()) }

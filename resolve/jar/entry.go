@@ -37,6 +37,9 @@ func (e Entry) Base() string { return e.archive.base(e.record) }
 // Size returns the length of the content.
 func (e Entry) Size() int64 { return e.record.size }
 
+// Version returns N if the content is that under META-INF/versions/N, and otherwise 0.
+func (e Entry) Version() int { return int(e.record.version) }
+
 // ModTime returns the time of the jar, or of the file in a class directory.
 // The times inside a jar say little: reproducible builds set them all to one constant.
 func (e Entry) ModTime() time.Time {
@@ -61,11 +64,7 @@ func (e Entry) ID() uint64 {
 // Open streams the content. It is known to be right only once the last byte has been read: that
 // read returns an error, and no bytes, unless the size and the CRC are those of the index.
 func (e Entry) Open() (io.ReadCloser, error) {
-	open := openPacked
-	if e.archive.IsDir() {
-		open = openLoose
-	}
-	in, err := open(e)
+	in, err := e.openUnchecked()
 	if err != nil {
 		return nil, e.wrap(err)
 	}
@@ -74,15 +73,20 @@ func (e Entry) Open() (io.ReadCloser, error) {
 
 // ReadAll returns the checked content. The caller decides first whether Size is small enough.
 func (e Entry) ReadAll() ([]byte, error) {
+	content := bytes.NewBuffer(make([]byte, 0, e.Size()+bytes.MinRead))
+	if err := e.copyTo(content); err != nil {
+		return nil, err
+	}
+	return content.Bytes(), nil
+}
+
+func (e Entry) copyTo(w io.Writer) error {
 	in, err := e.Open()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	content, err := io.ReadAll(in)
-	if err := errors.Join(err, in.Close()); err != nil {
-		return nil, err
-	}
-	return content, nil
+	_, err = io.Copy(w, in)
+	return errors.Join(err, in.Close())
 }
 
 func (e Entry) wrap(err error) error {
@@ -114,12 +118,15 @@ func (c *checked) Read(p []byte) (int, error) {
 	if err == nil {
 		return n, nil
 	}
-	var inflateErr flate.CorruptInputError
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &inflateErr) {
+	if isDamage(err) {
 		err = corrupt("the entry's data is damaged or cut short")
 	}
 	c.err = c.entry.wrap(err)
 	return 0, c.err
+}
+
+func isDamage(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, new(flate.CorruptInputError))
 }
 
 func (c *checked) finish() error {
@@ -152,7 +159,8 @@ type packedFile struct {
 	inflater *inflater
 }
 
-func openPacked(e Entry) (io.ReadCloser, error) {
+// openRaw returns the bytes of an entry of a jar, as they are stored.
+func (e Entry) openRaw() (io.ReadCloser, error) {
 	file, r := e.archive.file, e.record
 	var header [localLen]byte
 	if _, err := file.ReadAt(header[:], r.offset); err != nil && !errors.Is(err, io.EOF) {
@@ -162,9 +170,16 @@ func openPacked(e Entry) (io.ReadCloser, error) {
 		return nil, corrupt("the entry's header is missing")
 	}
 	start := r.offset + localLen + int64(le.Uint16(header[26:])) + int64(le.Uint16(header[28:]))
-	data := io.NewSectionReader(file, start, r.packed)
-	if !r.deflated {
-		return io.NopCloser(data), nil
+	return io.NopCloser(io.NewSectionReader(file, start, r.packed)), nil
+}
+
+func (e Entry) openUnchecked() (io.ReadCloser, error) {
+	if e.archive.IsDir() {
+		return openLoose(e)
+	}
+	data, err := e.openRaw()
+	if err != nil || !e.record.deflated {
+		return data, err
 	}
 	z := inflaters.Get().(*inflater)
 	z.packed.Reset(data)

@@ -17,6 +17,7 @@ type indexer struct {
 	last    uint32 // the directory of the previous name, which is nearly always that of the next
 	records []record
 	names   []byte
+	unnamed string
 }
 
 func newIndexer(entries int) *indexer {
@@ -33,13 +34,14 @@ func newIndexer(entries int) *indexer {
 func (x *indexer) add(name []byte, r record) {
 	slash := bytes.LastIndexByte(name, '/')
 	base := name[slash+1:]
+	ok := true
 	if slash >= 0 {
-		var ok bool
-		if r.dir, ok = x.dir(name[:slash]); !ok {
-			return
-		}
+		r.dir, ok = x.dir(name[:slash])
 	}
-	if !plain(base) {
+	if !ok || !plain(base) {
+		if len(base) > 0 && x.unnamed == "" {
+			x.unnamed = string(name)
+		}
 		return
 	}
 	r.name, r.nameLen = uint32(len(x.names)), uint16(len(base))
@@ -72,7 +74,7 @@ func plain(component []byte) bool {
 }
 
 func (x *indexer) finish(a *Archive) {
-	a.names, a.dirs = string(x.names), x.dirs
+	a.names, a.dirs, a.unnamed = string(x.names), x.dirs, x.unnamed
 	// Of two entries with one name the JVM takes the last, so that one sorts first and survives.
 	slices.SortFunc(x.records, func(p, q record) int {
 		if p.dir != q.dir {

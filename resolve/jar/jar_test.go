@@ -23,7 +23,7 @@ import (
 const launcher = "#!/bin/sh\nexec java -jar \"$0\"\n"
 
 func readAll(path string) (map[string]string, error) {
-	a, err := jar.Open(path)
+	a, err := jar.Open(path, jar.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -212,11 +212,11 @@ func TestClassDirectory(t *testing.T) {
 	if err != nil || !maps.Equal(files, map[string]string{"p/A.class": "one", "q/A.class": "one", "empty": ""}) {
 		t.Fatalf("got %q, %v", files, err)
 	}
-	if _, err := jar.Open(dir + "/fifo"); !errors.Is(err, jar.ErrCorrupt) {
+	if _, err := jar.Open(dir+"/fifo", jar.Options{}); !errors.Is(err, jar.ErrCorrupt) {
 		t.Errorf("opening a FIFO: %v", err)
 	}
 
-	a, err := jar.Open(dir + "/p")
+	a, err := jar.Open(dir+"/p", jar.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package jar
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"os"
 )
@@ -23,12 +22,7 @@ func CheckContent(file *os.File) error {
 		return err
 	}
 	for e := range a.Entries() {
-		in, err := e.Open()
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(io.Discard, in)
-		if err := errors.Join(err, in.Close()); err != nil {
+		if err := e.copyTo(io.Discard); err != nil {
 			return err
 		}
 	}
@@ -41,7 +35,7 @@ func indexWhole(file *os.File) (*Archive, error) {
 		return nil, err
 	}
 	a := &Archive{path: file.Name(), info: info, file: file}
-	l, err := a.readIndex()
+	x, l, err := a.readIndex()
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +50,7 @@ func indexWhole(file *os.File) (*Archive, error) {
 	if hasLocalHeader(leading) {
 		return nil, corrupt("it has entries that its zip directory lacks, so it is cut short or is two jars joined")
 	}
+	x.finish(a)
 	return a, nil
 }
 

@@ -43,17 +43,17 @@ type layout struct {
 // base is what to add to the offsets that the file records.
 func (l layout) base() int64 { return l.start - l.offset }
 
-// readIndex accepts a jar by the rules of java.util.zip.ZipFile.
-func (a *Archive) readIndex() (layout, error) {
+// readIndex accepts a jar by the rules of java.util.zip.ZipFile. The caller finishes the index.
+func (a *Archive) readIndex() (*indexer, layout, error) {
 	if !a.info.Mode().IsRegular() {
-		return layout{}, corrupt("it is neither a file nor a directory")
+		return nil, layout{}, corrupt("it is neither a file nor a directory")
 	}
 	l, err := a.findEnd()
 	if err != nil {
-		return l, err
+		return nil, l, err
 	}
 	if l.size < 0 || l.size > math.MaxInt32 || l.offset < 0 || l.start < l.offset {
-		return l, corrupt("its end record points outside the file")
+		return nil, l, corrupt("its end record points outside the file")
 	}
 	l.first = l.start
 
@@ -63,19 +63,19 @@ func (a *Archive) readIndex() (layout, error) {
 	for left := l.size; left > 0; {
 		header, err := nextHeader(in)
 		if err != nil {
-			return l, err
+			return nil, l, err
 		}
 		name, r, err := parseHeader(header)
 		if err != nil {
-			return l, err
+			return nil, l, err
 		}
 		r.offset += l.base()
 		l.first = min(l.first, r.offset)
 		x.add(name, r)
+		a.notice(name, r)
 		left -= int64(len(header))
 	}
-	x.finish(a)
-	return l, nil
+	return x, l, nil
 }
 
 func (a *Archive) findEnd() (layout, error) {

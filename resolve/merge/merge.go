@@ -2,13 +2,66 @@
 // A directory holds only one file of a name, so that one must say what all the copies said.
 package merge
 
-// A Rule makes one file of several copies, which it gets in lookup order.
-type Rule func(copies [][]byte) []byte
+import (
+	"errors"
+	"fmt"
 
-// For returns the rule for the files in dir, or nil if the first copy simply wins there.
-func For(dir string) Rule {
-	if dir == "META-INF/services" {
-		return services
+	"jarfs/resolve/jar"
+)
+
+// maxSize bounds the copies of one file, which are joined in memory.
+const maxSize = 16 << 20
+
+// A joiner is the rule of one format.
+type joiner interface {
+	// add takes the copies in lookup order. One that it refuses leaves no trace.
+	add(content []byte, from *jar.Archive) error
+	bytes() ([]byte, error)
+}
+
+// A Fault is a copy that is left out of a merged file.
+type Fault struct {
+	Copy  jar.Entry
+	Cause error
+}
+
+// Sources takes all the copies of a file in lookup order, and returns those that the tree's file is
+// made of: just the first, unless the file has a rule.
+func Sources(copies []jar.Entry) []jar.Entry {
+	if len(copies) > 1 {
+		switch name := copies[0].Name(); {
+		case name == jar.ManifestName:
+			return manifestSources(copies)
+		case ruleFor(name) != nil && (name != pluginsName || findHost(copies) >= 0):
+			return copies
+		}
 	}
-	return nil
+	return copies[:1:1]
+}
+
+// Join makes one file of several sources. A copy that its library could not read is left out, so that
+// it does not spoil the others. If none is left, the first stands as it is.
+func Join(sources []jar.Entry) (content []byte, faults []Fault, err error) {
+	j := ruleFor(sources[0].Name())()
+	room := int64(maxSize)
+	for _, e := range sources {
+		if room -= e.Size(); room < 0 {
+			return nil, nil, fmt.Errorf("%q in %s: the copies to merge are over the limit of %d MiB", e.Name(), e.Archive().Path(), maxSize>>20)
+		}
+		content, err := e.ReadAll()
+		if err == nil {
+			err = j.add(content, e.Archive())
+		} else if !errors.Is(err, jar.ErrCorrupt) {
+			return nil, nil, err // it may be whole, and readable later
+		}
+		if err != nil {
+			faults = append(faults, Fault{e, err})
+		}
+	}
+	if len(faults) == len(sources) {
+		content, err = sources[0].ReadAll()
+		return content, faults[1:], err
+	}
+	content, err = j.bytes()
+	return content, faults, err
 }

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"jarfs/resolve"
+)
+
+// chainFlags are for the commands that take either a mount or layers.
+type chainFlags struct {
+	mount  string
+	layers layerFlags
+}
+
+func (f *chainFlags) add(cmd *cobra.Command) {
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&f.mount, "mount", "", "take the chain of the mount at `MOUNT`, with its staged jars")
+	f.layers.add(cmd)
+}
+
+func (f *chainFlags) check(cmd *cobra.Command, args []string) error {
+	if f.mount != "" {
+		if i := slices.IndexFunc(layerFlagNames, cmd.Flags().Changed); i >= 0 {
+			return fmt.Errorf("a mount has its own layers; give either --mount or --%s", layerFlagNames[i])
+		}
+		return nil
+	}
+	if !f.layers.given() {
+		return errors.New("give --mount MOUNT, or a chain with --parent, --child or both")
+	}
+	if i := slices.IndexFunc(args, isJarFile); i >= 0 {
+		return fmt.Errorf("%q is a jar, and belongs to no flag; if the shell expanded a wildcard, quote it: --parent 'jars/*'", args[i])
+	}
+	return f.layers.check(cmd)
+}
+
+func isJarFile(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil && strings.HasSuffix(path, ".jar")
+}
+
+// view opens the jars, and prints the warnings.
+func (f *chainFlags) view() (*resolve.View, error) {
+	if f.mount != "" {
+		chain, err := mountedChain(f.mount)
+		return resolve.NewView(chain, 0), err
+	}
+	layers, err := f.layers.parse()
+	if err != nil {
+		return nil, err
+	}
+	loaders, err := layers.Open("")
+	if err != nil {
+		return nil, err
+	}
+	view := resolve.NewView(loaders.Chain(), 0)
+	warn(slices.Concat(loaders.Warnings, layers.Release.Warnings(view.Order())))
+	return view, nil
+}
+
+func mountedChain(given string) (chain resolve.Chain, err error) {
+	mount, err := realPath(given)
+	if err != nil {
+		return chain, err
+	}
+	status, err := readStatus(mount)
+	if err != nil {
+		return chain, err
+	}
+	chain, changed, err := status.Chain()
+	if err != nil {
+		return chain, fmt.Errorf("the mount's jars have changed, so mount again: %w", err)
+	}
+	for _, path := range changed {
+		warn([]string{fmt.Sprintf("%q has changed since it was mounted; the tree has it as it was until you mount again", path)})
+	}
+	return chain, nil
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"jarfs/resolve/conflict"
+)
+
+func whichCommand() *cobra.Command {
+	var chain chainFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "which (--mount MOUNT | [--parent CP]... [--child CP]...) NAME...",
+		Short: "Show the jar that wins a class or resource, and the copies that it hides",
+		Long: `Show the jar that wins a class or resource, and the copies that it hides.
+
+NAME is a class (a.b.C, 'a.b.C$D', a/b/C.class) or the path of a resource.
+
+` + classPathHelp,
+		Example: `  jarfs which --mount mnt org.apache.hadoop.hive.ql.metadata.Hive
+  jarfs which --parent "$SPARK_HOME/jars/*" --child app.jar log4j2.properties`,
+		Args: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				return errors.New("name a class or a resource")
+			}
+			return chain.check(cmd, names)
+		},
+		RunE: doing(func(_ *cobra.Command, names []string) error { return which(&chain, names, asJSON) }),
+	}
+	chain.add(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+type whichResult struct {
+	Version  int               `json:"version"`
+	Files    []conflict.Answer `json:"files"`
+	NotFound []string          `json:"notFound"`
+}
+
+func which(chain *chainFlags, names []string, asJSON bool) error {
+	view, err := chain.view()
+	if err != nil {
+		return err
+	}
+	result := whichResult{conflict.Version, []conflict.Answer{}, []string{}}
+	var text strings.Builder
+	var errs []error
+	for _, name := range names {
+		answers, err := conflict.Which(view, name)
+		if inside, ok := strings.CutPrefix(name, filepath.Clean(chain.mount)+"/"); ok && err != nil {
+			answers, err = conflict.Which(view, inside) // as the shell completes it
+		}
+		if result.Files = append(result.Files, answers...); err != nil {
+			result.NotFound, errs = append(result.NotFound, name), append(errs, err)
+		}
+		for _, answer := range answers {
+			text.WriteString(answer.String())
+		}
+	}
+	if asJSON {
+		err = jsonOut().Encode(result)
+	} else {
+		_, err = fmt.Print(text.String())
+	}
+	return errors.Join(append(errs, err)...)
+}
+
+func jsonOut() *json.Encoder {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false) // for <init>
+	return encoder
+}

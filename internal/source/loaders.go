@@ -1,0 +1,142 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"jarfs/resolve"
+	"jarfs/resolve/jar"
+)
+
+// Layers describe a loader chain. The class paths come from Parse.
+type Layers struct {
+	Parents    [][]string // outermost first
+	Child      []string
+	ChildFirst bool
+	Protect    resolve.Prefixes
+	Release    Release
+}
+
+// Loaders are opened Layers. They never change, and are safe for concurrent use.
+type Loaders struct {
+	Warnings []string
+
+	chain  resolve.Chain // without its child
+	child  []entry
+	opener *opener
+}
+
+// Open indexes the layers. It never looks into mount, the real path at which they will be shown, or "".
+func (l Layers) Open(mount string) (*Loaders, error) {
+	o := newOpener(jar.Options{Release: l.Release.Version, Fence: mount})
+	loaders := &Loaders{chain: resolve.Chain{ChildFirst: l.ChildFirst, Protect: l.Protect}, opener: o}
+	for _, patterns := range l.Parents {
+		_, layer, err := o.openLayer(patterns)
+		if err != nil {
+			return nil, fmt.Errorf("--parent: %w", err)
+		}
+		loaders.chain.Parents = append(loaders.chain.Parents, layer)
+	}
+	if l.Child != nil {
+		var err error
+		if loaders.child, _, err = o.openLayer(l.Child); err != nil {
+			return nil, fmt.Errorf("--child: %w", err)
+		}
+	}
+	loaders.Warnings = o.warnings
+	if len(l.Protect) > 0 && !l.ChildFirst {
+		loaders.Warnings = append(loaders.Warnings, "--protect has no effect without --order child-first")
+	}
+	return loaders, nil
+}
+
+// A Staged jar is a copy that joins the child loader, with what its manifest names.
+type Staged struct {
+	Archive  *jar.Archive
+	Warnings []string
+
+	linked map[string]*jar.Archive
+}
+
+// Name returns the name that the jar has in the mount.
+func (s *Staged) Name() string { return filepath.Base(s.Archive.Path()) }
+
+// OpenStaged returns for the path of each copy the jar or the error.
+func (l *Loaders) OpenStaged(paths ...string) ([]*Staged, []error) {
+	staged, errs := make([]*Staged, len(paths)), make([]error, len(paths))
+	inParallel(len(paths), func(i int) { staged[i], errs[i] = l.openStaged(paths[i]) })
+	return staged, errs
+}
+
+func (l *Loaders) openStaged(path string) (*Staged, error) {
+	a, err := jar.Open(path, l.opener.options)
+	if err != nil {
+		return nil, err
+	}
+	s, o := &Staged{Archive: a}, newOpener(l.opener.options)
+	if o.admit(a); len(a.ClassPath()) > 0 {
+		maps.Copy(o.byPath, l.opener.byPath)
+		x := resolve.Expander{Open: o.follow, Homes: map[*jar.Archive][]jar.URL{a: l.homes(s)}}
+		if _, err := x.Expand([]*jar.Archive{a}); err != nil {
+			return nil, err
+		}
+	}
+	s.Warnings, s.linked = o.warnings, o.linked
+	return s, nil
+}
+
+// replaced returns the index of the child's entry whose place s takes, or -1.
+func (l *Loaders) replaced(s *Staged) int {
+	return slices.IndexFunc(l.child, func(e entry) bool { return e.name == s.Name() })
+}
+
+// homes has the manifest of a staged jar find the other staged jars, and then what lies beside the
+// entry that it replaces.
+func (l *Loaders) homes(s *Staged) []jar.URL {
+	homes := []jar.URL{jar.FileURL(l.opener.options.Fence+"/"+s.Name(), false)}
+	if i := l.replaced(s); i >= 0 {
+		homes = append(homes, l.child[i].archive.URL())
+	}
+	return homes
+}
+
+// Chain puts the staged jars in the child loader: in the place of an entry of the same name, or else
+// after its own entries. It touches no file.
+func (l *Loaders) Chain(staged ...*Staged) resolve.Chain {
+	classPath := archivesOf(l.child)
+	x := resolve.Expander{Homes: map[*jar.Archive][]jar.URL{}}
+	ofStaged := map[string]*jar.Archive{}
+	for _, s := range staged {
+		if i := l.replaced(s); i >= 0 {
+			classPath[i] = s.Archive
+		} else {
+			classPath = append(classPath, s.Archive)
+		}
+		x.Homes[s.Archive] = l.homes(s)
+		for path, a := range s.linked {
+			if ofStaged[path] == nil {
+				ofStaged[path] = a
+			}
+		}
+		ofStaged[x.Homes[s.Archive][0].Path()] = s.Archive
+	}
+	x.Open = func(paths []string) ([]*jar.Archive, error) {
+		found := make([]*jar.Archive, len(paths))
+		for i, path := range paths {
+			found[i] = cmp.Or(ofStaged[path], l.opener.linked[path])
+		}
+		return found, nil
+	}
+	chain := l.chain
+	chain.Child, _ = x.Expand(classPath) // only Open could fail
+	return chain
+}
+
+// Reopen indexes paths that were a chain before, and so must all still be there.
+func Reopen(paths []string, options jar.Options) ([]*jar.Archive, error) {
+	archives, errs := newOpener(options).open(paths)
+	return archives, cmp.Or(errs...)
+}

@@ -1,0 +1,127 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"jarfs/resolve/jar"
+)
+
+// An opener indexes each real path once. It is not safe for concurrent use.
+type opener struct {
+	options  jar.Options
+	byPath   map[string]*jar.Archive
+	linked   map[string]*jar.Archive // what Class-Path headers name, by their path for it; nil if skipped
+	warnings []string
+}
+
+func newOpener(options jar.Options) *opener {
+	return &opener{options: options, byPath: map[string]*jar.Archive{}, linked: map[string]*jar.Archive{}}
+}
+
+func inParallel(n int, work func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // more than the cores, for a cold disk
+	for i := range n {
+		group.Go(func() error { work(i); return nil })
+	}
+	_ = group.Wait() // nothing fails
+}
+
+// open returns for each path the archive or the error. It resolves links, since the JVM does too.
+func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
+	archives, errs := make([]*jar.Archive, len(paths)), make([]error, len(paths))
+	inParallel(len(paths), func(i int) {
+		var path string
+		if path, errs[i] = o.options.RealPath(paths[i]); errs[i] != nil {
+			return
+		}
+		if archives[i] = o.byPath[path]; archives[i] == nil {
+			archives[i], errs[i] = jar.Open(path, o.options)
+		}
+	})
+	for i, a := range archives {
+		if errs[i] != nil {
+			continue
+		}
+		if first := o.byPath[a.Path()]; first == nil {
+			o.byPath[a.Path()] = a
+			o.admit(a)
+		} else if first != a { // as in lib/app.jar:lib/*, the usual way to put one jar first
+			archives[i] = first
+			_ = a.Close()
+		}
+		if !FitsClassPath(a.Path()) {
+			errs[i] = fmt.Errorf("%w %q, because of the ':' or line break in it; move or rename it", errUnfit, a.Path())
+		}
+	}
+	return archives, errs
+}
+
+func (o *opener) admit(a *jar.Archive) {
+	if fault := a.ManifestFault(); fault != nil {
+		o.warnings = append(o.warnings, fmt.Sprintf("the JVM loads no class from %q, except through the tree: %v", a.Path(), fault))
+	}
+}
+
+// follow is an Expander's Open. A missing target is no cause for a warning: many jars name optional ones.
+func (o *opener) follow(paths []string) ([]*jar.Archive, error) {
+	var fresh []string
+	for _, path := range paths {
+		if _, known := o.linked[path]; !known {
+			if o.linked[path] = nil; o.isOfItsKind(path) {
+				fresh = append(fresh, path)
+			}
+		}
+	}
+	archives, errs := o.open(fresh)
+	for i, path := range fresh {
+		if errs[i] == nil {
+			o.linked[path] = archives[i]
+		} else if err := o.skip(path, errs[i]); err != nil {
+			return nil, fmt.Errorf("following a manifest's Class-Path: %w", err)
+		}
+	}
+	found := make([]*jar.Archive, len(paths))
+	for i, path := range paths {
+		found[i] = o.linked[path]
+	}
+	return found, nil
+}
+
+// isOfItsKind reports whether path is there, and ends in a slash just if it is a directory.
+func (o *opener) isOfItsKind(path string) bool {
+	resolved, err := o.options.RealPath(path)
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(resolved)
+	return err == nil && info.IsDir() == strings.HasSuffix(path, "/")
+}
+
+var errUnfit = errors.New("a class path can't name")
+
+// FitsClassPath reports whether path can be an entry of a class path that is written as one line.
+func FitsClassPath(path string) bool { return !strings.ContainsAny(path, ":\n") }
+
+// skip warns of an entry that the JVM would skip too. It returns trouble of our own, such as too many
+// open files, since to skip a jar then would change the winner.
+func (o *opener) skip(path string, err error) error {
+	for _, ours := range []error{syscall.EMFILE, syscall.ENFILE, syscall.EIO, jar.ErrTooLarge, errUnfit} {
+		if errors.Is(err, ours) {
+			return err
+		}
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	o.warnings = append(o.warnings, fmt.Sprintf("skipped %q: %v", path, err))
+	return nil
+}

@@ -1,0 +1,70 @@
+package source
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+// wildcardTakes is the JVM's rule for dir/*.
+func wildcardTakes(name string) bool {
+	return slices.Contains([]string{".jar", ".JAR"}, filepath.Ext(name))
+}
+
+// expand returns the paths that a pattern names, in name order. A last element of "*" is the JVM's
+// wildcard. Any other is a shell's, as in Spark's lists.
+func expand(pattern string) ([]string, error) {
+	if !isGlob(pattern) || exists(pattern) {
+		return []string{pattern}, nil
+	}
+	match := func(base, name string) (bool, error) {
+		if base == "*" {
+			return wildcardTakes(name) && !strings.Contains(name, ":"), nil
+		}
+		return shellMatch(base, name)
+	}
+	paths, err := glob(pattern, match)
+	if err == nil && len(paths) == 0 {
+		err = errors.New("no jar matches it")
+	}
+	return paths, err
+}
+
+// shellMatch passes over hidden files, such as the ._NAME.jar that macOS leaves.
+func shellMatch(pattern, name string) (bool, error) {
+	if name[0] == '.' && pattern[0] != '.' {
+		return false, nil
+	}
+	return filepath.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
+}
+
+// glob differs from filepath.Glob in that a directory that exists is never a pattern, whatever its name.
+func glob(pattern string, match func(base, name string) (bool, error)) ([]string, error) {
+	dirs, base := []string{filepath.Dir(pattern)}, filepath.Base(pattern)
+	literal := !isGlob(dirs[0]) || exists(dirs[0])
+	if !literal {
+		var err error
+		if dirs, err = glob(dirs[0], shellMatch); err != nil {
+			return nil, err
+		}
+	}
+	var paths []string
+	for _, dir := range dirs {
+		children, err := os.ReadDir(dir)
+		if err != nil && literal {
+			return nil, err
+		}
+		for _, child := range children {
+			if ok, err := match(base, child.Name()); err != nil {
+				return nil, err
+			} else if ok {
+				paths = append(paths, filepath.Join(dir, child.Name()))
+			}
+		}
+	}
+	return paths, nil
+}

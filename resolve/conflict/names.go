@@ -1,0 +1,74 @@
+package conflict
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"jarfs/resolve"
+	"jarfs/resolve/jar"
+)
+
+// meanings returns the paths that a name can stand for: a resource, or a class as source code, a
+// stack trace, a NoClassDefFoundError or a descriptor has it.
+func meanings(name string) []string {
+	name = strings.TrimSpace(name)
+	literal := strings.TrimPrefix(strings.TrimPrefix(name, "./"), "/")
+	paths := []string{literal}
+
+	class := strings.TrimSuffix(literal, ".class")
+	if descriptor := strings.TrimLeft(class, "["); strings.HasPrefix(descriptor, "L") && strings.HasSuffix(descriptor, ";") {
+		class = descriptor[1 : len(descriptor)-1]
+	}
+	paths = append(paths, class+".class")
+	// Source code has a.b.C.D for a.b.C$D.
+	const deepestNesting = 8
+	elements := strings.Split(class, ".")
+	for outer := len(elements); outer > max(0, len(elements)-deepestNesting); outer-- {
+		paths = append(paths, strings.Join(append([]string{strings.Join(elements[:outer], "/")}, elements[outer:]...), "$")+".class")
+	}
+	var distinct []string
+	for _, p := range paths {
+		if fs.ValidPath(p) && !slices.Contains(distinct, p) {
+			distinct = append(distinct, p)
+		}
+	}
+	return distinct
+}
+
+func notFound(view *resolve.View, name string) error {
+	asPath := strings.Trim(strings.TrimSuffix(strings.TrimSpace(name), ".class"), "/")
+	for _, dir := range []string{asPath, strings.ReplaceAll(asPath, ".", "/")} {
+		if n, ok := view.Lookup(dir); ok && n.IsDir() {
+			return fmt.Errorf("%q is a package or a directory; name a class or a file in it", name)
+		}
+	}
+	if near := nearby(view, name); near != nil {
+		return fmt.Errorf("no jar has %q; there is %s", name, abridge(near, false))
+	}
+	return fmt.Errorf("no jar has %q", name)
+}
+
+// nearby returns the files with the same last name in any letter case: a class that was relocated,
+// or one that was typed without its package. For a.b.C.method it returns a.b.C.
+func nearby(view *resolve.View, name string) (near []string) {
+	base := path.Base(strings.TrimSpace(name))
+	simple := strings.TrimSuffix(base, ".class")
+	simple = simple[strings.LastIndexByte(simple, '.')+1:] + ".class"
+	for _, p := range view.Order() {
+		for e := range p.Archive.Entries() {
+			if strings.EqualFold(e.Base(), base) || strings.EqualFold(e.Base(), simple) {
+				near = append(near, jar.Quote(e.Name()))
+			}
+		}
+	}
+	slices.Sort(near)
+	if owner, _, _ := strings.Cut(name, "("); strings.Contains(owner, ".") {
+		if path := strings.ReplaceAll(owner[:strings.LastIndexByte(owner, '.')], ".", "/") + ".class"; view.Copies(path) != nil {
+			return []string{jar.Quote(path)}
+		}
+	}
+	return slices.Compact(near)
+}
