@@ -23,7 +23,7 @@ import (
 	"jarfs/internal/workspace"
 )
 
-// built holds the binary and Probe.class.
+// built holds the binary, and the Java programs that need no library.
 var built string
 
 // sharedHDFS starts at its first use.
@@ -58,7 +58,7 @@ func build() (err error) {
 		return err
 	}
 	goBuild := exec.Command("go", "build", fmt.Sprint("-race=", raceDetector), "-o", built+"/bin/jarfs", "../cmd/jarfs")
-	for _, cmd := range []*exec.Cmd{goBuild, exec.Command("javac", "-d", built+"/probe", "testdata/java/Probe.java")} {
+	for _, cmd := range []*exec.Cmd{goBuild, exec.Command("javac", "-d", built+"/probe", "testdata/java/Probe.java", "testdata/java/RealChain.java", "testdata/java/EveryClass.java")} {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 		}

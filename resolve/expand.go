@@ -1,7 +1,7 @@
 package resolve
 
 import (
-	"slices"
+	"path"
 
 	"jarfs/resolve/jar"
 )
@@ -14,17 +14,20 @@ type Expander struct {
 	// Open returns an archive for each path, or nil for one that the JVM would skip. A path ends in a
 	// slash if it has to be a class directory, and any other has to be a jar.
 	Open func(paths []string) ([]*jar.Archive, error)
-	// Homes has, for each jar that is a copy, the places that it stands for. Its Class-Path is
-	// resolved from the first of them that finds something.
-	Homes map[*jar.Archive][]jar.URL
+	// Staged has each jar that is a copy, and the entry whose place it takes, or nil. A copy has left
+	// its neighbours behind, so the relative part of its Class-Path is sought beside that entry.
+	Staged map[*jar.Archive]*jar.Archive
 }
 
 // Expand returns what a loader searches for a class path: after each jar come those that it names,
 // depth first. The paths of the archives must be real and absolute.
 func (x Expander) Expand(classPath []*jar.Archive) (Layer, error) {
-	e := expansion{Expander: x, seen: map[jar.URL]bool{}, aliases: map[string]int{}}
+	e := expansion{Expander: x, seen: map[jar.URL]bool{}, aliases: map[string]int{}, standIns: map[*jar.Archive]*jar.Archive{}}
+	for staged, original := range x.Staged {
+		e.standIns[original] = staged
+	}
 	for _, a := range classPath {
-		if err := e.add(Member{Archive: a}, a.URL(), false); err != nil {
+		if err := e.add(a, a.URL(), nil); err != nil {
 			return nil, err
 		}
 	}
@@ -33,67 +36,60 @@ func (x Expander) Expand(classPath []*jar.Archive) (Layer, error) {
 
 type expansion struct {
 	Expander
-	layer   Layer
-	seen    map[jar.URL]bool
-	aliases map[string]int
+	standIns map[*jar.Archive]*jar.Archive // the inverse of Staged
+	layer    Layer
+	seen     map[jar.URL]bool
+	aliases  map[string]int
 }
 
-// add is told whether the way to m led through a copy, which the JVM could not follow by itself.
-func (e *expansion) add(m Member, at jar.URL, viaCopy bool) error {
-	homes := e.Homes[m.Archive]
-	if m.Staged = homes != nil; m.Staged {
-		at, viaCopy = m.Archive.URL(), true
-	} else {
-		homes = []jar.URL{at}
-	}
+func (e *expansion) add(a *jar.Archive, at jar.URL, via *jar.Archive) error {
 	if e.seen[at] {
 		return nil
 	}
 	e.seen[at] = true
-	if at != m.Archive.URL() {
-		if e.aliases[m.Archive.Path()]++; e.aliases[m.Archive.Path()] > maxAliases {
+	aliased := at != a.URL()
+	if aliased {
+		if e.aliases[a.Path()]++; e.aliases[a.Path()] > maxAliases {
 			return nil
 		}
-		m.Aliased = !viaCopy
 	}
-	e.layer = append(e.layer, m)
+	original, staged := e.Staged[a]
+	e.layer = append(e.layer, Member{a, via, aliased, staged})
 
-	targets, err := e.find(m.Archive.ClassPath(), homes)
-	for _, t := range targets {
-		if err := e.add(Member{Archive: t.archive, Via: m.Archive}, t.url, viaCopy); err != nil {
-			return err
+	if staged {
+		at = "" // from which only absolute URLs lead anywhere
+	}
+	err := e.follow(a, at, func(target *jar.Archive, at jar.URL) error { return e.add(target, at, a) })
+	if err != nil || original == nil {
+		return err
+	}
+	// The JVM can't find these from the copy, so a flat class path has to name each by itself.
+	return e.follow(a, original.URL(), func(target *jar.Archive, _ jar.URL) error {
+		if standIn := e.standIns[target]; standIn != nil {
+			target = standIn
+		}
+		return e.add(target, target.URL(), a)
+	})
+}
+
+// follow visits what the manifest of a names, seen from base. It opens them all at once, so that Open
+// can work in parallel.
+func (e *expansion) follow(a *jar.Archive, base jar.URL, visit func(*jar.Archive, jar.URL) error) error {
+	var urls []jar.URL
+	var paths []string
+	for _, ref := range a.ClassPath() {
+		if u, ok := base.Resolve(ref); ok && path.IsAbs(u.Path()) {
+			urls, paths = append(urls, u), append(paths, u.Path())
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	targets, err := e.Open(paths)
+	for i := 0; i < len(targets) && err == nil; i++ {
+		if targets[i] != nil {
+			err = visit(targets[i], urls[i])
 		}
 	}
 	return err
-}
-
-type target struct {
-	archive *jar.Archive
-	url     jar.URL
-}
-
-// find opens in batches, so that Open can work in parallel.
-func (e *expansion) find(refs []string, homes []jar.URL) ([]target, error) {
-	targets := make([]target, len(refs))
-	for _, home := range homes {
-		var paths []string
-		var wanted []*target
-		for i, ref := range refs {
-			if u, ok := home.Resolve(ref); ok && u.Path() != "" && targets[i].archive == nil {
-				targets[i].url = u
-				paths, wanted = append(paths, u.Path()), append(wanted, &targets[i])
-			}
-		}
-		if paths == nil {
-			continue
-		}
-		archives, err := e.Open(paths)
-		if err != nil {
-			return nil, err
-		}
-		for i, a := range archives {
-			wanted[i].archive = a
-		}
-	}
-	return slices.DeleteFunc(targets, func(t target) bool { return t.archive == nil }), nil
 }

@@ -5,6 +5,7 @@ package jartest
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -53,4 +54,26 @@ func Write(t testing.TB, path string, content []byte) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// Class returns a class file that the JVM can load, with an int field of each name.
+func Class(name string, fields ...string) string {
+	u2 := func(b []byte, values ...int) []byte {
+		for _, v := range values {
+			b = binary.BigEndian.AppendUint16(b, uint16(v))
+		}
+		return b
+	}
+	const utf8Tag, classTag, public, java8 = 1, 7, 1, 52
+	texts := append([]string{name, "java/lang/Object", "I"}, fields...) // constants 3 and on
+	b := u2([]byte("\xca\xfe\xba\xbe"), 0, java8, 3+len(texts))
+	b = u2(append(u2(append(b, classTag), 3), classTag), 4)
+	for _, text := range texts {
+		b = append(u2(append(b, utf8Tag), len(text)), text...)
+	}
+	b = u2(b, public, 1, 2, 0, len(fields))
+	for i := range fields {
+		b = u2(b, public, 6+i, 5, 0)
+	}
+	return string(u2(b, 0, 0))
 }

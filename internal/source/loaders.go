@@ -58,11 +58,9 @@ type Staged struct {
 	Archive  *jar.Archive
 	Warnings []string
 
-	linked map[string]*jar.Archive
+	replaces *jar.Archive // the child's entry of the same file name, or nil
+	linked   map[string]*jar.Archive
 }
-
-// Name returns the name that the jar has in the mount.
-func (s *Staged) Name() string { return filepath.Base(s.Archive.Path()) }
 
 // OpenStaged returns for the path of each copy the jar or the error.
 func (l *Loaders) OpenStaged(paths ...string) ([]*Staged, []error) {
@@ -77,9 +75,12 @@ func (l *Loaders) openStaged(path string) (*Staged, error) {
 		return nil, err
 	}
 	s, o := &Staged{Archive: a}, newOpener(l.opener.options)
+	if i := slices.IndexFunc(l.child, func(e entry) bool { return e.name == filepath.Base(path) }); i >= 0 {
+		s.replaces = l.child[i].archive
+	}
 	if o.admit(a); len(a.ClassPath()) > 0 {
 		maps.Copy(o.byPath, l.opener.byPath)
-		x := resolve.Expander{Open: o.follow, Homes: map[*jar.Archive][]jar.URL{a: l.homes(s)}}
+		x := resolve.Expander{Open: o.follow, Staged: map[*jar.Archive]*jar.Archive{a: s.replaces}}
 		if _, err := x.Expand([]*jar.Archive{a}); err != nil {
 			return nil, err
 		}
@@ -88,40 +89,23 @@ func (l *Loaders) openStaged(path string) (*Staged, error) {
 	return s, nil
 }
 
-// replaced returns the index of the child's entry whose place s takes, or -1.
-func (l *Loaders) replaced(s *Staged) int {
-	return slices.IndexFunc(l.child, func(e entry) bool { return e.name == s.Name() })
-}
-
-// homes has the manifest of a staged jar find the other staged jars, and then what lies beside the
-// entry that it replaces.
-func (l *Loaders) homes(s *Staged) []jar.URL {
-	homes := []jar.URL{jar.FileURL(l.opener.options.Fence+"/"+s.Name(), false)}
-	if i := l.replaced(s); i >= 0 {
-		homes = append(homes, l.child[i].archive.URL())
-	}
-	return homes
-}
-
 // Chain puts the staged jars in the child loader: in the place of an entry of the same name, or else
 // after its own entries. It touches no file.
 func (l *Loaders) Chain(staged ...*Staged) resolve.Chain {
 	classPath := archivesOf(l.child)
-	x := resolve.Expander{Homes: map[*jar.Archive][]jar.URL{}}
+	x := resolve.Expander{Staged: map[*jar.Archive]*jar.Archive{}}
 	ofStaged := map[string]*jar.Archive{}
 	for _, s := range staged {
-		if i := l.replaced(s); i >= 0 {
-			classPath[i] = s.Archive
+		if x.Staged[s.Archive] = s.replaces; s.replaces != nil {
+			classPath[slices.Index(classPath, s.replaces)] = s.Archive
 		} else {
 			classPath = append(classPath, s.Archive)
 		}
-		x.Homes[s.Archive] = l.homes(s)
 		for path, a := range s.linked {
 			if ofStaged[path] == nil {
 				ofStaged[path] = a
 			}
 		}
-		ofStaged[x.Homes[s.Archive][0].Path()] = s.Archive
 	}
 	x.Open = func(paths []string) ([]*jar.Archive, error) {
 		found := make([]*jar.Archive, len(paths))

@@ -24,7 +24,8 @@ const protectedJar = "jarfs-protected.jar"
 type flat struct {
 	paths []string
 	// urls name a staged jar by its place in the mount. `-cp 'mnt/*'` has it under that name too, and
-	// the JVM would take a second name for a second jar.
+	// the JVM would take a second name for a second jar. One with a Class-Path has to stay out of there,
+	// or the JVM would resolve it against the other staged jars.
 	urls      []jar.URL
 	protected []jar.Entry
 }
@@ -49,7 +50,7 @@ func (w *Workspace) flatten(s *Snapshot) error {
 		add(path, jar.FileURL(path, false))
 	}
 	for _, p := range s.View.Chain().ClassPath() {
-		if path := p.Archive.Path(); p.Staged {
+		if path := p.Archive.Path(); p.Staged && len(p.Archive.ClassPath()) == 0 {
 			add(path, jar.FileURL(filepath.Join(w.config.Mount, filepath.Base(path)), false))
 		} else {
 			add(path, p.Archive.URL())
