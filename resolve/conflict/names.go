@@ -4,12 +4,18 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
 )
+
+// jdkClass matches the classes in the JDK's packages of which old jars, such as xml-apis, have copies.
+var jdkClass = regexp.MustCompile(`^(?:java/.*|javax/(?:annotation/processing|management|naming|script|sql|transaction/xa)|` +
+	`javax/xml(?:/(?:datatype|namespace|parsers|stream|transform|validation|xpath)(?:/.*)?)?|` +
+	`org/w3c/dom(?:/(?:bootstrap|css|events|html|ls|ranges|stylesheets|traversal|views|xpath))?|org/xml/sax(?:/.*)?)/[^/]+\.class$`)
 
 // meanings returns the paths that a name can stand for: a resource, or a class as source code, a
 // stack trace, a NoClassDefFoundError or a descriptor has it.
@@ -44,6 +50,9 @@ func notFound(view *resolve.View, name string) error {
 		if n, ok := view.Lookup(dir); ok && n.IsDir() {
 			return fmt.Errorf("%q is a package or a directory; name a class or a file in it", name)
 		}
+	}
+	if slices.ContainsFunc(meanings(name), jdkClass.MatchString) {
+		return fmt.Errorf("no jar has %q; its package is the JDK's", name)
 	}
 	if near := nearby(view, name); near != nil {
 		return fmt.Errorf("no jar has %q; there is %s", name, abridge(near, false))

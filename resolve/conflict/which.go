@@ -16,6 +16,7 @@ type Answer struct {
 	Name   string `json:"name"` // as it was asked for
 	Path   string `json:"path"`
 	InTree bool   `json:"inTree"` // false for a signature, say
+	InJDK  bool   `json:"inJDK"`  // its package is one of the JDK's, which come before any jar
 	Copies []Copy `json:"copies"` // the winner first
 }
 
@@ -36,7 +37,7 @@ func Which(view *resolve.View, name string) (answers []Answer, err error) {
 	for _, path := range meanings(name) {
 		if copies := view.Copies(path); copies != nil {
 			node, inTree := view.Lookup(path)
-			answers = append(answers, Answer{name, path, inTree && !node.IsDir(), judge(view, jars, copies)})
+			answers = append(answers, Answer{name, path, inTree && !node.IsDir(), jdkClass.MatchString(path), judge(view, jars, copies)})
 		}
 	}
 	if answers == nil {
@@ -77,10 +78,13 @@ func judge(view *resolve.View, jars jars, entries []jar.Entry) []Copy {
 // String returns the answer for people to read.
 func (a Answer) String() string {
 	var p page
-	if a.InTree {
-		p.line(jar.Quote(a.Path))
-	} else {
+	switch {
+	case a.InJDK:
+		p.line(jar.Quote(a.Path), " (the JDK has this package, and comes before any jar)")
+	case !a.InTree:
 		p.line(jar.Quote(a.Path), " (left out of the tree)")
+	default:
+		p.line(jar.Quote(a.Path))
 	}
 	table := tabwriter.NewWriter(&p, 0, 0, 2, ' ', 0) // a page never fails
 	for _, c := range a.Copies {

@@ -58,14 +58,15 @@ func ParseManifest(text []byte) (m Manifest, err error) {
 	}
 	var section Section // reused, since a signed jar has one for each file
 	for r.rest != "" {
+		ahead := r
+		if line, _, _ := ahead.line(); line != "" && !strings.EqualFold(line[:min(len(line), len("Name: "))], "Name: ") {
+			return m, ahead.fault("starts a section, and is not Name: NAME")
+		}
 		if section, err = r.section(section[:0]); err != nil {
 			return m, err
 		}
 		if len(section) == 0 {
 			continue
-		}
-		if !strings.EqualFold(section[0].Name, "Name") {
-			return m, r.fault("ends a section that does not start with Name")
 		}
 		if dir, ok := strings.CutSuffix(section[0].Value, "/"); ok {
 			if m.Packages == nil {
@@ -112,14 +113,16 @@ func (r *manifestReader) section(headers Section) (Section, error) {
 		if line == "" {
 			return headers, err
 		}
-		name, value, ok := strings.Cut(line, ": ")
-		if !ok || !isHeaderName(name) {
-			return nil, r.fault("is not NAME: VALUE")
-		}
-		if strings.HasPrefix(r.rest, " ") {
-			if value, ok, err = r.unfold(value); !ok {
+		name, value, _ := strings.Cut(line, ":")
+		value, ok := strings.CutPrefix(value, " ")
+		if ok && line[0] != ' ' && strings.HasPrefix(r.rest, " ") {
+			var whole bool
+			if value, whole, err = r.unfold(value); !whole {
 				return headers, err
 			}
+		}
+		if !ok || !isHeaderName(name) {
+			return nil, r.fault("is not NAME: VALUE")
 		}
 		headers = append(headers, Header{name, value})
 	}

@@ -21,10 +21,10 @@ func (g *groovyModules) add(content []byte, _ *jar.Archive) error {
 	if err != nil {
 		return err
 	}
-	name, named := t.values["moduleName"]
-	version, versioned := t.values["moduleVersion"]
+	name, named := t.get("moduleName")
+	version, versioned := t.get("moduleVersion")
 	earlier, repeated := g.versions[name]
-	switch _, custom := t.values["moduleFactory"]; {
+	switch _, custom := t.get("moduleFactory"); {
 	case custom:
 		return errors.New("it has a moduleFactory of its own")
 	case !named || !versioned:
@@ -42,11 +42,11 @@ func (g *groovyModules) bytes() ([]byte, error) {
 	for _, key := range []string{"moduleName", "moduleVersion", "extensionClasses", "staticExtensionClasses"} {
 		var values []string
 		for _, module := range g.modules {
-			if value := javaTrim(module.values[key]); value != "" {
+			if value, _ := module.get(key); value != "" {
 				values = append(values, value)
 			}
 		}
-		joined.set(key, strings.Join(values, ","))
+		joined.set(property{key, key, strings.Join(values, ",")})
 	}
 	return joined.bytes()
 }

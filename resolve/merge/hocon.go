@@ -112,28 +112,23 @@ func (p *hoconParser) field() bool {
 	return p.value()
 }
 
-// value is pieces on one line. Text can't be joined to a list or an object.
+// value is pieces on one line. Text, lists and objects don't mix, unless a substitution is between them.
 func (p *hoconParser) value() bool {
-	pieces := 0
-	for text, compound := false, false; ; pieces++ {
-		switch p.token {
-		case bare, quoted:
-			if text = true; compound && p.token == quoted {
-				return false
+	for last := invalid; ; {
+		kind := p.token
+		switch kind {
+		case bare:
+			if kind = quoted; last == '{' || last == '[' {
+				kind = last // the library drops it
 			}
-		case '{', '[':
-			if text {
-				return false
-			}
-			compound = true
-		case substitution:
-			text, compound = false, false
+		case quoted, '{', '[', substitution:
 		default:
-			return pieces > 0
+			return last != invalid
 		}
-		if text = text && !compound; !p.piece() { // the library drops bare text after a list or an object
+		if kind != last && last != invalid && last != substitution && kind != substitution || !p.piece() {
 			return false
 		}
+		last = kind
 	}
 }
 
@@ -172,7 +167,7 @@ func (p *hoconParser) include() bool {
 	p.next()
 	for p.skipLines(); p.token == bare; p.skipLines() {
 		opening += p.source()
-		if p.next(); len(opening) > len("required(classpath(") {
+		if p.next(); !strings.HasSuffix(opening, "(") || len(opening) > len("required(classpath(") {
 			return false
 		}
 	}

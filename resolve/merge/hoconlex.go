@@ -46,7 +46,7 @@ func isHOCONSpace(c rune) bool {
 var (
 	quotedText = regexp.MustCompile(`^"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*"`)
 	// A number is bare text like any other, except that its exponent may have a plus.
-	signedExponent = regexp.MustCompile(`^-?(?:\d+\.?\d*|\.\d+)[eE]\+\d+`)
+	signedExponent = regexp.MustCompile(`^-?(?:\d+\.?\d*|\.\d+)[eE]\+\d+$`)
 )
 
 func scan(rest string) (t token, length int) {
@@ -79,10 +79,12 @@ func scan(rest string) (t token, length int) {
 
 func bareLength(rest string) int {
 	for i, c := range rest {
-		if c == '+' {
-			return max(i, len(signedExponent.FindString(rest)))
+		if c == '+' && strings.IndexByte("-0123456789", rest[0]) >= 0 {
+			if number := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789eE+-."))]; len(number) > i {
+				return len(signedExponent.FindString(number))
+			}
 		}
-		if strings.ContainsRune("$\"{}[]:=,#`^?!@*&\\", c) || isHOCONSpace(c) || strings.HasPrefix(rest[i:], "//") {
+		if strings.ContainsRune("$\"{}[]:=,+#`^?!@*&\\", c) || isHOCONSpace(c) || strings.HasPrefix(rest[i:], "//") {
 			return i
 		}
 	}

@@ -1,34 +1,53 @@
 package merge
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 )
 
-// A table is what java.util.Properties holds, in the order in which the keys first came. Each rune is
-// one of Java's chars, so half of a surrogate pair is kept as the rune surrogates+c.
+// A table is what java.util.Properties holds, in the order in which the keys first came. It keeps
+// the text as it was written, since some readers take that for UTF-8 and some for Latin-1.
 type table struct {
-	keys   []string
-	values map[string]string
+	properties []property
+	index      map[string]int
 }
 
-const surrogates = 0x100000
+type property struct {
+	name       string // the key, spelled in one way
+	key, value string // with their escapes
+}
 
-func (t *table) set(key, value string) {
-	if t.values == nil {
-		t.values = map[string]string{}
+func (t *table) get(name string) (value string, ok bool) {
+	if i, ok := t.index[name]; ok {
+		return t.properties[i].value, true
 	}
-	if _, ok := t.values[key]; !ok {
-		t.keys = append(t.keys, key)
+	return "", false
+}
+
+func (t *table) set(p property) {
+	if i, ok := t.index[p.name]; ok {
+		t.properties[i] = p
+		return
 	}
-	t.values[key] = value
+	if t.index == nil {
+		t.index = map[string]int{}
+	}
+	t.index[p.name], t.properties = len(t.properties), append(t.properties, p)
+}
+
+func (t *table) bytes() (text []byte, err error) {
+	for _, p := range t.properties {
+		text = fmt.Appendf(text, "%s=%s\n", p.key, p.value)
+	}
+	return text, nil
 }
 
 const propertySpace = " \t\f"
 
-// parseTable is Properties.load(InputStream).
+// parseTable is Properties.load.
 func parseTable(content []byte) (t table, err error) {
 	var logical []byte
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
@@ -41,13 +60,12 @@ func parseTable(content []byte) (t table, err error) {
 			logical = append(logical, line[:len(line)-1]...)
 			continue
 		}
-		rawKey, rawValue := splitProperty(string(append(logical, line...)))
-		key, keyErr := unescapeProperty(rawKey)
-		value, valueErr := unescapeProperty(rawValue)
-		if keyErr != nil || valueErr != nil {
+		key, value := splitProperty(string(append(logical, line...)))
+		name, keyErr := unescapeProperty(key)
+		if _, valueErr := unescapeProperty(value); keyErr != nil || valueErr != nil {
 			return table{}, errors.New(`it has a malformed \uXXXX`)
 		}
-		t.set(key, value)
+		t.set(property{name, key, value})
 		logical = logical[:0]
 	}
 	return t, nil
@@ -67,51 +85,25 @@ func splitProperty(line string) (key, value string) {
 	return key, value
 }
 
-// unescapeProperty takes Latin-1 that does not end in a lone backslash.
+// unescapeProperty takes text that does not end in a lone backslash. The result is for comparing.
 func unescapeProperty(raw string) (string, error) {
-	var text strings.Builder
+	var text []byte
 	for i := 0; i < len(raw); i++ {
-		c := rune(raw[i])
+		c := uint64(raw[i])
 		if c == '\\' {
 			i++
-			c = rune(raw[i])
-			if control := strings.IndexRune("tnrf", c); control >= 0 {
-				c = rune("\t\n\r\f"[control])
+			c = uint64(raw[i])
+			if control := strings.IndexByte("tnrf", raw[i]); control >= 0 {
+				c = uint64("\t\n\r\f"[control])
 			} else if c == 'u' {
-				code, err := strconv.ParseUint((raw[i+1:min(i+5, len(raw))] + "????")[:4], 16, 16)
-				if err != nil {
+				var err error
+				if c, err = strconv.ParseUint((raw[i+1:min(i+5, len(raw))] + "????")[:4], 16, 16); err != nil {
 					return "", err
 				}
-				if c, i = rune(code), i+4; c >= 0xd800 && c <= 0xdfff {
-					c += surrogates
-				}
+				i += 4
 			}
 		}
-		text.WriteRune(c)
+		text = binary.AppendUvarint(text, c) // which, unlike UTF-8, has room for half of a surrogate pair
 	}
-	return text.String(), nil
-}
-
-// bytes writes ASCII, which every reader decodes alike.
-func (t *table) bytes() ([]byte, error) {
-	var out []byte
-	for _, key := range t.keys {
-		out = append(appendProperty(out, key, " =:#!"), '=')
-		out = append(appendProperty(out, t.values[key], " "), '\n')
-	}
-	return out, nil
-}
-
-func appendProperty(out []byte, text, special string) []byte {
-	for _, c := range text {
-		switch {
-		case c < ' ' || c > '~':
-			out = fmt.Appendf(out, `\u%04x`, c%surrogates)
-		case c == '\\' || strings.ContainsRune(special, c):
-			out = append(out, '\\', byte(c))
-		default:
-			out = append(out, byte(c))
-		}
-	}
-	return out
+	return string(text), nil
 }

@@ -13,9 +13,11 @@ import (
 type microProfile []configSource
 
 type configSource struct {
+	table
 	ordinal int
-	content []byte
 }
+
+const ordinalKey = "config_ordinal"
 
 func newMicroProfile() joiner { return &microProfile{} }
 
@@ -24,21 +26,27 @@ func (m *microProfile) add(content []byte, _ *jar.Archive) error {
 	if err != nil {
 		return err
 	}
-	ordinal, err := strconv.Atoi(cmp.Or(t.values["config_ordinal"], "100"))
-	if err != nil {
-		return errors.New("its config_ordinal is not a number")
+	ordinal := 100
+	if text, ok := t.get(ordinalKey); ok {
+		if ordinal, err = strconv.Atoi(text); err != nil {
+			return errors.New("its " + ordinalKey + " is not a number")
+		}
 	}
-	*m = append(*m, configSource{ordinal, content})
+	*m = append(*m, configSource{t, ordinal})
 	return nil
 }
 
-func (m *microProfile) bytes() (joined []byte, err error) {
+// bytes gives the file the highest ordinal, since it can have only one.
+func (m *microProfile) bytes() ([]byte, error) {
 	slices.SortStableFunc(*m, func(a, b configSource) int { return cmp.Compare(b.ordinal, a.ordinal) })
+	var joined table
 	for _, source := range slices.Backward(*m) {
-		joined = append(append(joined, source.content...), endOfProperties...)
+		for _, p := range source.properties {
+			joined.set(p)
+		}
+		if _, ok := joined.get(ordinalKey); ok {
+			joined.set(property{ordinalKey, ordinalKey, strconv.Itoa(source.ordinal)})
+		}
 	}
-	if highest := (*m)[0].ordinal; highest != (*m)[len(*m)-1].ordinal {
-		joined = append(joined, "config_ordinal="+strconv.Itoa(highest)+"\n"...)
-	}
-	return joined, nil
+	return joined.bytes()
 }

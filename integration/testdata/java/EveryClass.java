@@ -25,6 +25,9 @@ public class EveryClass {
   }
 
   static boolean same(ClassLoader chain, Path file, String name) {
+    if (ClassLoader.getPlatformClassLoader().getResource(name) != null) {
+      return true; // the JDK's own copy wins, whatever the class path
+    }
     try (InputStream real = chain.getResourceAsStream(name)) {
       return real == null ? Files.notExists(file) : Arrays.equals(real.readAllBytes(), Files.readAllBytes(file));
     } catch (Exception e) {

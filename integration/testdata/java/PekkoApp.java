@@ -1,0 +1,20 @@
+import com.typesafe.config.ConfigFactory;
+import java.util.TreeMap;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.stream.javadsl.Source;
+
+/** Runs a stream on typed actors, and prints all that Config gathers from the class path. */
+public class PekkoApp {
+  public static void main(String[] args) throws Exception {
+    var system = ActorSystem.create(Behaviors.empty(), "app");
+    System.out.println("sum " + Source.range(1, 100).runReduce(Integer::sum, system).toCompletableFuture().get());
+    system.terminate();
+
+    var settings = new TreeMap<String, Object>();
+    var config = ConfigFactory.load().withoutPath("java").withoutPath("sun");
+    config.entrySet().forEach(entry -> settings.put(entry.getKey(), entry.getValue().unwrapped()));
+    ConfigFactory.parseResources("reference-overrides.conf").entrySet().forEach(e -> settings.put(e.getKey(), e.getValue().unwrapped()));
+    settings.forEach((key, value) -> System.out.println(key + " " + value));
+  }
+}
