@@ -123,7 +123,7 @@ func TestALazyUnmountNeedsNoServerAndSparesTheNextMount(t *testing.T) {
 // `$(jarfs mount)` and `jarfs mount | tee` would otherwise never end.
 func TestTheServerHoldsNothingOfItsCaller(t *testing.T) {
 	s := newSite(t)
-	s.want(`timeout 60 bash -c 'jarfs mount mnt --child @<(echo "$PROBE") 2>&1 7>&1 | cat'; ls mnt`, "Probe.class")
+	s.want(`timeout 60 bash -c 'jarfs mount mnt --child @<(echo "$PROBE") 2>&1 7>&1 | cat'; ls mnt/Probe.class`, "mnt/Probe.class")
 	s.want(fmt.Sprintf("readlink /proc/%d/cwd", s.status().Pid), "/")
 }
 

@@ -21,8 +21,14 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// jar FILE [NAME CONTENT]...
+			// jar FILE [NAME CONTENT]..., where \n is a line end, and a class's content is its fields
 			"jar": func(ts *testscript.TestScript, _ bool, args []string) {
+				for i := 1; i < len(args); i += 2 {
+					args[i], args[i+1] = strings.ReplaceAll(args[i], `\n`, "\n"), strings.ReplaceAll(args[i+1], `\n`, "\n")
+					if class, ok := strings.CutSuffix(args[i], ".class"); ok {
+						args[i+1] = jartest.Class(class, strings.Fields(args[i+1])...)
+					}
+				}
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), jartest.Deflated(args[1:]...), 0o644))
 			},
 			// exits STATUS COMMAND...

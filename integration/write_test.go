@@ -58,13 +58,13 @@ func TestPromise3EveryCopyToolStagesAndPublishes(t *testing.T) {
 func TestPromise3ChangesShowThroughTheKernelsCaches(t *testing.T) {
 	s := newSite(t)
 	s.mountBase("")
-	s.jar("1.jar", "p/a", "1", "p/gone", "1", "p/q/r/deep", "1", "top", "1", "com/x/y", "1", "META-INF/services/S", "1")
-	s.jar("2.jar", "p/a", "22", "p/q", "22", "top", "22", "com", "22", "META-INF/services/S", "22")
+	s.jar("1.jar", "p/a", "1", "p/gone", "1", "p/q/r/deep", "1", "top", "1", "com/x/y", "1", "META-INF/services/S", "one")
+	s.jar("2.jar", "p/a", "22", "p/q", "22", "top", "22", "com", "22", "META-INF/services/S", "second")
 	s.jar("other.jar", "META-INF/services/S", "other")
 	s.sh("cp other.jar mnt/")
 	const look = `for f in p/a p/gone p/q p/q/r/deep top com com/x/y META-INF/services/S; do
 		if [ -d mnt/$f ]; then echo dir; elif [ -e mnt/$f ]; then echo $(cat mnt/$f); else echo -; fi; done | xargs`
-	const none, one, two = "- - - - - - - other", "1 1 dir 1 1 dir 1 other 1", "22 - 22 - 22 22 - other 22"
+	const none, one, two = "- - - - - - - other", "1 1 dir 1 1 dir 1 other one", "22 - 22 - 22 22 - other second"
 	s.want(look, none)
 	for range 3 {
 		s.want("cp 1.jar mnt/app.jar; "+look, one)

@@ -68,7 +68,8 @@ func nearby(view *resolve.View, name string) (near []string) {
 	simple = simple[strings.LastIndexByte(simple, '.')+1:] + ".class"
 	for _, p := range view.Order() {
 		for e := range p.Archive.Entries() {
-			if strings.EqualFold(e.Base(), base) || strings.EqualFold(e.Base(), simple) {
+			similar := strings.EqualFold(e.Base(), base) || strings.EqualFold(e.Base(), simple)
+			if similar && !strings.HasPrefix(e.Name(), "META-INF/versions/") {
 				near = append(near, jar.Quote(e.Name()))
 			}
 		}

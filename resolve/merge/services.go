@@ -25,7 +25,7 @@ func (s *services) add(content []byte, from *jar.Archive) error {
 	for line := range strings.FieldsFuncSeq(string(content), isLineEnd) {
 		name, _, _ := strings.Cut(line, "#")
 		if name = javaTrim(name); name != "" && !providerName.MatchString(name) {
-			return fmt.Errorf("%.60q is not a class name", name)
+			return fmt.Errorf("its line %.60q is not a class name", name)
 		}
 	}
 	return s.lines.add(content, from)

@@ -1,0 +1,84 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"jarfs/internal/jartest"
+	"jarfs/resolve/jar"
+)
+
+func TestASplitPackageIsReportedJustIfTheJVMRefusesIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.classJar("sealed.jar", "x", "p/A open/A", jar.ManifestName, "Sealed: true\n\nName: open/\nSealed: false\n")
+	s.classJar("signed.jar", "x", "s/A same/A other/A")
+	s.classJar("same.jar", "x", "same/B")
+	s.classJar("other.jar", "x", "other/B")
+	s.classJar("app.jar", "x", "p/B open/B s/B")
+	s.sh(`for key in k l; do keytool -genkeypair -keyalg EC -alias $key -dname CN=$key -keystore keys -storepass secret; done
+		sign() { jarsigner -keystore keys -storepass secret "$@"; }
+		sign signed.jar k; sign -sigfile AGAIN same.jar k; sign other.jar l
+		jarfs mount mnt --parent "sealed.jar:signed.jar:same.jar:other.jar:$PROBE" --child app.jar`)
+	s.want("ls mnt/META-INF; grep -o '^split .* is [a-z]*' mnt/.jarfs/conflicts", `MANIFEST.MF
+split package other across signed.jar (parent), other.jar (parent), and the first is signed
+split package p across sealed.jar (parent), app.jar (child), and the first is sealed
+split package s across signed.jar (parent), app.jar (child), and the first is signed`)
+	for _, pkg := range []string{"other", "p", "s"} {
+		s.refused("java @mnt/.jarfs/args Probe 'fields "+pkg+".'{A,B}", "SecurityException")
+	}
+	s.want("java @mnt/.jarfs/args Probe 'fields '{open,same}.{A,B} | uniq; java -cp mnt Probe 'fields '{other,p,s}.{A,B} | uniq", "x\nx")
+}
+
+func TestTheMissingMembersAreThoseThatFailToLink(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for name, source := range map[string]string{
+		"hidden/p/A.java": `package p; public class A {
+			public static final long[] GONE = {1L << 40}; public int kept; private int secret;
+			public A(String s) {} public A() {}
+			public void gone(int i, java.util.List<String>[][] lists) { Runnable r = () -> secret++; }
+			public void movedUp() {} public void nowDefault() {} public void nowPrivate() {} public void nowStatic() {}
+			public String toString() { return "a"; } }`,
+		"winner/p/A.java":    `package p; public class A extends Base { public int kept; private void nowPrivate() {} public static void nowStatic() {} }`,
+		"winner/p/Base.java": `package p; public class Base implements I { public Base() {} public Base(String s) {} public void movedUp() {} }`,
+		"winner/p/I.java":    `package p; public interface I { default void nowDefault() {} }`,
+		"Use.java": `public class Use { public static void main(String[] args) {
+			p.A a = new p.A();
+			for (Runnable use : new Runnable[] {() -> new p.A(""), () -> a.gone(0, null), () -> a.movedUp(), () -> a.nowDefault(),
+					() -> a.nowPrivate(), () -> a.nowStatic(), () -> a.toString(), () -> a.kept++, () -> p.A.GONE.clone()}) {
+				try { use.run(); } catch (LinkageError e) { System.out.println(e.getClass().getSimpleName()); }
+			} } }`,
+	} {
+		jartest.Write(t, s.path(name), []byte(source))
+	}
+	s.sh("javac winner/p/*.java; javac -d hidden hidden/p/A.java Use.java; jarfs mount mnt --parent winner --child hidden")
+	s.want("java -cp mnt Use | xargs", "NoSuchMethodError NoSuchMethodError IllegalAccessError IncompatibleClassChangeError NoSuchFieldError")
+	s.want("jarfs which --mount mnt p.A | sed -n 's/ *the winner lacks //p'", `void <init>(java.lang.String)
+void gone(int, java.util.List[][])
+void nowPrivate()
+void nowStatic()
+static long[] GONE`)
+}
+
+func TestTheConflictsAreFoundOnlyWhenTheyAreRead(t *testing.T) {
+	s := newSite(t)
+	s.classJar("a.jar", "a", "p/A")
+	var fields []string
+	for i := range 10 {
+		fields = append(fields, fmt.Sprint(strings.Repeat("f", 1000), i)) // for a report of more than a page
+	}
+	s.jar("b.jar", "p/A.class", jartest.Class("p/A", fields...))
+	s.sh("jarfs mount mnt --parent a.jar")
+	for _, read := range []string{"cat mnt/.jarfs/conflicts", "cp mnt/.jarfs/conflicts /dev/stdout", "tar -cC mnt/.jarfs conflicts | tar -xO"} {
+		s.want("rm -f mnt/b.jar; cp b.jar mnt/; ls -l mnt/.jarfs > /dev/null; stat -c %s mnt/.jarfs/conflicts", "4096")
+		report := s.sh("jarfs conflicts --mount mnt")
+		s.want(read, report)
+		info, err := os.Stat(s.path("mnt/.jarfs/conflicts"))
+		if s.must(err); info.Size() != int64(len(report)+1) || len(report) < 4096 {
+			t.Errorf("after %s: the size is %d, and the report has %d bytes", read, info.Size(), len(report)+1)
+		}
+	}
+}
