@@ -63,7 +63,7 @@ func (f *finder) checkPackage(dir string, sources []*jar.Archive, guards resolve
 	if len(signers) > 1 {
 		cause = "signed"
 	}
-	if jars := append(guarded, others...); cause != "" && !f.ignores(dir+"/", jars...) {
+	if jars := slices.Concat(guarded, others); cause != "" && !f.ignores(dir+"/", jars...) {
 		f.report.Splits = append(f.report.Splits, Split{dotted(dir), cause, jars})
 	}
 	return nil

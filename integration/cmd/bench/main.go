@@ -58,6 +58,7 @@ func run(ctx context.Context, jarfs string, rounds int) (err error) {
 	fmt.Printf("%d cores; medians of %d alternating rounds.\n\n", runtime.NumCPU(), rounds)
 	fmt.Println("| Work | jarfs | Peer | Its time | Ratio |\n|---|---|---|---|---|")
 	b.mounting()
+	b.reports()
 	b.classLoading()
 	b.staging()
 	b.memory()

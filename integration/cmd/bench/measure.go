@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"jarfs/integration/maven"
 	"jarfs/internal/jartest"
 	"jarfs/internal/workspace"
 )
@@ -40,6 +41,34 @@ func (b *bench) mounting() {
 		b.time(peer, func() { b.eachZip(func(*zip.Reader) {}) })
 	}
 	b.row(ours, peer)
+}
+
+// reports are meant to take at most twice as long as a mount.
+func (b *bench) reports() {
+	const mounting, hive = "`jarfs mount`", "org.apache.hadoop.hive.ql.metadata.Hive"
+	var oldHive string
+	b.do(func() (err error) {
+		oldHive, err = maven.Jars("hive-exec-2.3.8")
+		return err
+	})
+	spark := b.jars + "/*"
+	works := [][]string{
+		{"`jarfs which`", "which", "--parent", spark, hive},
+		{"`jarfs which --mount`", "which", "--mount", "mnt", hive},
+		{"`jarfs conflicts`", "conflicts", "--parent", spark},
+		{"`jarfs conflicts --mount`", "conflicts", "--mount", "mnt"},
+		{"`jarfs conflicts`, with another hive-exec as the child", "conflicts", "--parent", spark, "--child", oldHive + "/*"},
+	}
+	for range 3 * b.rounds { // they are short, and so noisy
+		b.time(mounting, func() { b.mount(spark) })
+		for _, work := range works {
+			b.time(work[0], func() { b.exec(b.jarfs, work[1:]...) })
+		}
+		b.unmount()
+	}
+	for _, work := range works {
+		b.row(work[0], mounting)
+	}
 }
 
 func (b *bench) classLoading() {
