@@ -33,47 +33,57 @@ var errNotClass = errors.New("it is not a class file")
 // constantSizes are those of the fixed-size constants, by tag.
 var constantSizes = [...]int{3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 17: 4, 18: 4, 19: 2, 20: 2}
 
-// A classReader gives zeros once it has failed.
+// A classReader gives zeros once it has failed. Its texts are parts of the file, since many members
+// may share one long text.
 type classReader struct {
-	rest      []byte
-	constants [][]byte
+	file      string
+	at        int
+	constants []int32 // where the tag of each is
 	failed    bool
 }
 
-func (r *classReader) next(n int) (b []byte) {
-	if r.failed = r.failed || n < 0 || n > len(r.rest); r.failed {
-		return make([]byte, 4)
+func (r *classReader) next(n int) string {
+	if r.failed = r.failed || n < 0 || n > len(r.file)-r.at; r.failed {
+		return "\x00\x00\x00\x00"
 	}
-	b, r.rest = r.rest[:n], r.rest[n:]
-	return b
+	r.at += n
+	return r.file[r.at-n : r.at]
 }
 
-func (r *classReader) u2() int { return int(binary.BigEndian.Uint16(r.next(2))) }
-func (r *classReader) u4() int { return int(binary.BigEndian.Uint32(r.next(4))) }
+func (r *classReader) u2() int { return int(binary.BigEndian.Uint16([]byte(r.next(2)))) }
+func (r *classReader) u4() int { return int(binary.BigEndian.Uint32([]byte(r.next(4)))) }
 
-func (r *classReader) constant(index int) []byte {
-	if r.failed = r.failed || index >= len(r.constants); r.failed {
-		return nil
+// constant returns a reader of the constant at index, past its tag.
+func (r *classReader) constant(index int) classReader {
+	if r.failed = r.failed || index >= len(r.constants); r.failed || index == 0 {
+		return classReader{failed: true}
 	}
-	return r.constants[index]
+	return classReader{file: r.file, at: int(r.constants[index]) + 1}
 }
 
-func (r *classReader) className() string {
-	if ref := r.constant(r.u2()); len(ref) == 2 {
-		return string(r.constant(int(binary.BigEndian.Uint16(ref))))
+func (r *classReader) text(index int) string {
+	c := r.constant(index)
+	if text := c.next(c.u2()); !c.failed {
+		return text
 	}
 	return ""
 }
 
+func (r *classReader) className() string {
+	c := r.constant(r.u2())
+	return r.text(c.u2())
+}
+
 func (r *classReader) readConstants() {
 	const utf8Tag = 1
-	r.constants = make([][]byte, min(r.u2(), len(r.rest)))
+	r.constants = make([]int32, min(r.u2(), len(r.file)))
 	for i := 1; i < len(r.constants) && !r.failed; i++ {
+		r.constants[i] = int32(r.at)
 		switch tag := int(r.next(1)[0]); {
 		case tag == utf8Tag:
-			r.constants[i] = r.next(r.u2())
+			r.next(r.u2())
 		case tag < len(constantSizes) && constantSizes[tag] > 0:
-			r.constants[i] = r.next(constantSizes[tag])
+			r.next(constantSizes[tag])
 			i += constantSizes[tag] / 8 // a long or a double takes two places
 		default:
 			r.failed = true
@@ -82,8 +92,8 @@ func (r *classReader) readConstants() {
 }
 
 func parseClass(content []byte) (*class, error) {
-	r, c := classReader{rest: content}, &class{}
-	if string(r.next(4)) != "\xca\xfe\xba\xbe" {
+	r, c := classReader{file: string(content)}, &class{}
+	if r.next(4) != "\xca\xfe\xba\xbe" {
 		return nil, errNotClass
 	}
 	r.next(4) // its version
@@ -93,15 +103,6 @@ func parseClass(content []byte) (*class, error) {
 	for n := r.u2(); n > 0 && !r.failed; n-- {
 		c.interfaces = append(c.interfaces, r.className())
 	}
-	texts := make([]string, len(r.constants)) // many members may share one long text
-	text := func(index int) string {
-		if b := r.constant(index); r.failed {
-			return ""
-		} else if texts[index] == "" {
-			texts[index] = string(b)
-		}
-		return texts[index]
-	}
 	var ofPackage []Member
 	for range 2 { // fields, and then methods
 		for n := r.u2(); n > 0 && !r.failed; n-- {
@@ -110,7 +111,7 @@ func parseClass(content []byte) (*class, error) {
 				r.next(2)
 				r.next(r.u4())
 			}
-			switch m := (Member{text(name), text(descriptor), flags&accStatic != 0}); {
+			switch m := (Member{r.text(name), r.text(descriptor), flags&accStatic != 0}); {
 			case isInternal(m, flags):
 			case flags&(accPublic|accProtected) != 0:
 				c.members = append(c.members, m)

@@ -69,6 +69,9 @@ func (c *classes) missing(winner, hidden jar.Entry) ([]Member, error) {
 	if winnerErr != nil || hiddenErr != nil {
 		return nil, cmp.Or(winnerErr, hiddenErr)
 	}
+	if slices.Equal(has.members, wanted.members) {
+		return nil, nil // as most are, between two builds
+	}
 	missing := map[Member]bool{}
 	for _, m := range wanted.members {
 		missing[m] = true
