@@ -11,7 +11,8 @@ func TestDemo(t *testing.T) {
 	demo, err := filepath.Abs("../scripts/demo")
 	s.must(err)
 	out := s.sh("mkdir tmp; TMPDIR=$PWD/tmp JARFS_BIN=" + built + "/bin '" + demo + "'")
-	story := `(?s)NoSuchMethodError.*Greeter.class\t\S*/greeter-2.0.jar.*Hello from greeter 2.0.*uploaded +app.jar.*app.jar.md5.*unchanged +app.jar`
+	story := `(?s)NoSuchMethodError.*Greeter lacks static java.lang.String hello.*winner +parent +\S*/greeter-2.0.jar.*` +
+		`Hello from greeter 2.0.*uploaded +app.jar.*app.jar.md5.*unchanged +app.jar`
 	if !regexp.MustCompile(story).MatchString(out) {
 		t.Errorf("the demo printed:\n%s", out)
 	}
