@@ -63,6 +63,36 @@ void nowStatic()
 static long[] GONE`)
 }
 
+func TestTheChangedTypesAreThoseThatFailToLink(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for name, versions := range map[string][2]string{
+		"Base":      {"public class Base { public void close() {} }", "public class Base { public void close() {} }"},
+		"Orphan":    {"public class Orphan extends Base {}", "public class Orphan {}"},
+		"Deeper":    {"public class Deeper extends Base {}", "public class Deeper extends Middle {} class Middle extends Base {}"},
+		"Narrow":    {"public class Narrow { public void m() {} }", "public class Narrow { protected void m() {} }"},
+		"Wider":     {"public class Wider { void m() {} }", "public class Wider { public void m() {} }"},
+		"Kind":      {"public interface Kind { static void m() {} }", "public class Kind { public static void m() {} }"},
+		"Secret":    {"public class Secret { public Secret() {} }", "class Secret { public Secret() {} }"},
+		"ViaTheJDK": {"public class ViaTheJDK implements Cloneable {}", "public class ViaTheJDK extends java.util.Date {}"},
+		"Outer":     {"public class Outer { Object o = new Object() { void m() {} }; }", "public class Outer { Object o = new Object() {}; }"},
+	} {
+		jartest.Write(t, s.path("hidden/p/"+name+".java"), []byte("package p; "+versions[0]))
+		jartest.Write(t, s.path("winner/p/"+name+".java"), []byte("package p; "+versions[1]))
+	}
+	jartest.Write(t, s.path("Use.java"), []byte(`import p.*; public class Use { public static void main(String[] args) {
+		for (Runnable use : new Runnable[] {() -> Kind.m(), () -> new Narrow().m(), () -> new Orphan().close(), () -> new Secret(),
+				() -> new Deeper().close(), () -> new Outer(), () -> ((Cloneable) (Object) new ViaTheJDK()).hashCode()}) {
+			try { use.run(); } catch (LinkageError e) { System.out.println(e.getClass().getSimpleName()); }
+		} } }`))
+	s.sh("javac -d w winner/p/*.java; javac -d h hidden/p/*.java Use.java")
+	s.want("java -cp w:h Use | xargs", "IncompatibleClassChangeError IllegalAccessError NoSuchMethodError IllegalAccessError")
+	s.want("jarfs conflicts --parent w --child h --all | grep '^  ' | grep -v 'differs$\\|identical$' | cut -c 3-", `p.Kind is a class, and not an interface
+p.Narrow lacks public void m()
+p.Orphan lacks the supertype p.Base
+p.Secret is not public`)
+}
+
 func TestTheConflictsAreFoundOnlyWhenTheyAreRead(t *testing.T) {
 	s := newSite(t)
 	s.classJar("a.jar", "a", "p/A")

@@ -45,40 +45,54 @@ func isJarFile(path string) bool {
 	return err == nil && strings.HasSuffix(path, ".jar")
 }
 
-// view opens the jars, and prints the warnings.
-func (f *chainFlags) view() (*resolve.View, error) {
+// An openChain is what the flags name.
+type openChain struct {
+	view     *resolve.View
+	warnings []string // never nil
+	stale    bool     // a jar is no longer what the mount shows
+}
+
+// open opens the jars, and prints the warnings.
+func (f *chainFlags) open() (c openChain, err error) {
 	if f.mount != "" {
-		chain, err := mountedChain(f.mount)
-		return resolve.NewView(chain, 0), err
+		c, err = openMounted(f.mount)
+	} else {
+		c, err = f.openLayers()
 	}
+	c.warnings = append([]string{}, c.warnings...)
+	warn(c.warnings)
+	return c, err
+}
+
+func (f *chainFlags) openLayers() (c openChain, err error) {
 	layers, err := f.layers.parse()
 	if err != nil {
-		return nil, err
+		return c, err
 	}
 	loaders, err := layers.Open("")
 	if err != nil {
-		return nil, err
+		return c, err
 	}
 	view := resolve.NewView(loaders.Chain(), 0)
-	warn(slices.Concat(loaders.Warnings, layers.Release.Warnings(view.Order())))
-	return view, nil
+	return openChain{view: view, warnings: slices.Concat(loaders.Warnings, layers.Release.Warnings(view.Order()))}, nil
 }
 
-func mountedChain(given string) (chain resolve.Chain, err error) {
+func openMounted(given string) (c openChain, err error) {
 	mount, err := realPath(given)
 	if err != nil {
-		return chain, err
+		return c, err
 	}
 	status, err := readStatus(mount)
 	if err != nil {
-		return chain, err
+		return c, err
 	}
 	chain, changed, err := status.Chain()
 	if err != nil {
-		return chain, fmt.Errorf("the mount's jars have changed, so mount again: %w", err)
+		return c, fmt.Errorf("the mount's jars have changed, so mount again: %w", err)
 	}
+	c = openChain{resolve.NewView(chain, 0), status.ChainWarnings, len(changed) > 0}
 	for _, path := range changed {
-		warn([]string{fmt.Sprintf("%q has changed since it was mounted; the tree has it as it was until you mount again", path)})
+		c.warnings = append(c.warnings, fmt.Sprintf("%q has changed since it was mounted; the tree has it as it was until you mount again", path))
 	}
-	return chain, nil
+	return c, nil
 }

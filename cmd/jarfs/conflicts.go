@@ -52,25 +52,35 @@ func (f *conflictsFlags) checkUsage(cmd *cobra.Command, args []string) (err erro
 	return nil
 }
 
+type conflictsResult struct {
+	*conflict.Report
+	Warnings []string `json:"warnings"`
+}
+
 func (f *conflictsFlags) run() error {
-	view, err := f.chain.view()
+	chain, err := f.chain.open()
 	if err != nil {
 		return err
 	}
-	report, err := conflict.Find(view, f.options)
+	report, err := conflict.Find(chain.view, f.options)
 	if err != nil {
 		return err
 	}
 	if f.asJSON {
-		err = jsonOut().Encode(report)
+		err = jsonOut().Encode(conflictsResult{report, chain.warnings})
 	} else {
 		_, err = fmt.Print(report)
 	}
 	for _, pattern := range report.UnusedIgnores {
 		warn([]string{fmt.Sprintf("--ignore %q matches no conflict", pattern)})
 	}
-	if err == nil && f.check && report.Failures() > 0 {
+	switch {
+	case err != nil || !f.check:
+		return err
+	case report.Failures() > 0:
 		return finding{errors.New("a child or staged jar is in a conflict of differing classes; --ignore accepts a known one")}
+	case chain.stale:
+		return errors.New("the jars that the tree shows are gone, and can't be checked; mount again")
 	}
-	return err
+	return nil
 }

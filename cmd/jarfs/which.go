@@ -43,20 +43,21 @@ type whichResult struct {
 	Version  int               `json:"version"`
 	Files    []conflict.Answer `json:"files"`
 	NotFound []string          `json:"notFound"`
+	Warnings []string          `json:"warnings"`
 }
 
-func which(chain *chainFlags, names []string, asJSON bool) error {
-	view, err := chain.view()
+func which(flags *chainFlags, names []string, asJSON bool) error {
+	chain, err := flags.open()
 	if err != nil {
 		return err
 	}
-	result := whichResult{conflict.Version, []conflict.Answer{}, []string{}}
+	result := whichResult{conflict.Version, []conflict.Answer{}, []string{}, chain.warnings}
 	var text strings.Builder
 	var errs []error
 	for _, name := range names {
-		answers, err := conflict.Which(view, name)
-		if inside, ok := strings.CutPrefix(name, filepath.Clean(chain.mount)+"/"); ok && err != nil {
-			answers, err = conflict.Which(view, inside) // as the shell completes it
+		answers, err := conflict.Which(chain.view, name)
+		if inside, ok := below(flags.mount, name); ok && err != nil {
+			answers, err = conflict.Which(chain.view, inside) // as the shell completes it
 		}
 		if result.Files = append(result.Files, answers...); err != nil {
 			result.NotFound, errs = append(result.NotFound, name), append(errs, err)
@@ -71,6 +72,14 @@ func which(chain *chainFlags, names []string, asJSON bool) error {
 		_, err = fmt.Print(text.String())
 	}
 	return errors.Join(append(errs, err)...)
+}
+
+// below returns path as it is seen from dir, if it is in there.
+func below(dir, path string) (string, bool) {
+	absDir, dirErr := filepath.Abs(dir)
+	absPath, pathErr := filepath.Abs(path)
+	inside, ok := strings.CutPrefix(absPath, absDir+"/")
+	return inside, ok && dir != "" && dirErr == nil && pathErr == nil
 }
 
 func jsonOut() *json.Encoder {

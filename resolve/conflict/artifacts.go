@@ -1,12 +1,13 @@
 package conflict
 
 import (
-	"cmp"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"jarfs/resolve"
 	"jarfs/resolve/jar"
 )
 
@@ -14,6 +15,14 @@ import (
 type Artifact struct {
 	Name   string    `json:"name"`
 	Copies []Release `json:"copies"` // in lookup order
+}
+
+func (a Artifact) jars() []*Jar {
+	jars := make([]*Jar, len(a.Copies))
+	for i, c := range a.Copies {
+		jars[i] = c.Jar
+	}
+	return jars
 }
 
 // A Release is one jar of an Artifact.
@@ -26,15 +35,25 @@ type Release struct {
 
 var (
 	// A version's qualifiers are part of it, and classifiers such as -tests and -linux-x86_64 are not.
-	versionedName = regexp.MustCompile(`(?i)^(.*?)-(\d[\w.+]*(?:-(?:\d[\d.]*|snapshot|(?:rc|m|b|alpha|beta|preview|incubating|amzn|cdh)[-\d.]*))*)(?:-.*)?\.jar$`)
-	scalaName     = regexp.MustCompile(`^(.+)_(2\.\d+|3)$`)
-	pomVersion    = regexp.MustCompile(`(?m)^version=(\S+)`)
+	versionedName = regexp.MustCompile(`(?i)^(.*?)-(\d[\w.+]*(?:-(?:\d[\d._]*|snapshot|(?:rc|m|b|alpha|beta|preview|incubating|amzn|cdh|mapr)[-\d.]*))*)(?:-.*)?\.jar$`)
+	// Ivy, and so Spark's --packages, puts the group in front.
+	ivyGroup = regexp.MustCompile(`^([a-z][a-z\d-]*(?:\.[a-z][a-z\d-]*)*)_([a-z].*)`)
+	// In spark-3.5-bigquery-0.36.1 the first number is part of the name.
+	platformName = regexp.MustCompile(`^(\D+-\d+\.\d+-[a-z]+)-\d+\.\d+\.\d`)
+	scalaName    = regexp.MustCompile(`^(.+)_(2\.\d+|3)$`)
+	pomVersion   = regexp.MustCompile(`(?m)^version=(\S+)`)
 )
 
 // identify goes by the file name, or else by the pom if there is just one. A shaded jar has the poms
 // of all that it was made of, so those say less than its name.
 func identify(a *jar.Archive) (name, version string) {
 	file, poms := filepath.Base(a.Path()), findPoms(a)
+	if match := ivyGroup.FindStringSubmatch(file); match != nil && (strings.Contains(match[1], ".") || strings.HasPrefix(match[2], match[1])) {
+		file = match[2]
+	}
+	if match := platformName.FindStringSubmatch(file); match != nil {
+		name = match[1]
+	}
 	for artifact := range poms { // only a pom tells that hive-shims-0.23 is a name
 		if strings.HasPrefix(file, artifact+"-") && len(artifact) > len(name) {
 			name = artifact
@@ -90,28 +109,31 @@ func roots(a *jar.Archive) (found []string) {
 }
 
 func (f *finder) findArtifacts() {
-	byName := map[string][]Release{}
-	for _, p := range f.view.Order() {
-		if name, version := identify(p.Archive); name != "" {
-			byName[name] = append(byName[name], Release{version, f.jars[p.Archive], p.Archive})
+	for _, a := range artifacts(f.view, f.jars) {
+		if !f.ignores(a.Name, a.jars()...) {
+			f.report.Artifacts = append(f.report.Artifacts, a)
 		}
 	}
-	for name, releases := range byName {
-		for len(releases) > 1 {
+}
+
+// artifacts returns those that are there in several versions, by name.
+func artifacts(view *resolve.View, jars jars) (found []Artifact) {
+	byName := map[string][]Release{}
+	for _, p := range view.Order() {
+		if name, version := identify(p.Archive); name != "" {
+			byName[name] = append(byName[name], Release{version, jars[p.Archive], p.Archive})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		for releases := byName[name]; len(releases) > 1; {
 			var kin []Release
 			kin, releases = splitKin(releases)
-			jars, versions := make([]*Jar, len(kin)), map[string]bool{}
-			for i, r := range kin {
-				jars[i], versions[r.Version] = r.Jar, true
-			}
-			if len(versions) > 1 && !f.ignores(name, jars...) {
-				f.report.Artifacts = append(f.report.Artifacts, Artifact{name, kin})
+			if slices.ContainsFunc(kin, func(r Release) bool { return r.Version != kin[0].Version }) {
+				found = append(found, Artifact{name, kin})
 			}
 		}
 	}
-	slices.SortFunc(f.report.Artifacts, func(a, b Artifact) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), a.Copies[0].Jar.rank-b.Copies[0].Jar.rank)
-	})
+	return found
 }
 
 // splitKin sets apart the jars that only have the first one's name, as many have "annotations".

@@ -6,18 +6,35 @@ import (
 	"strings"
 )
 
-// A Member is a method or a field, as the JVM links to it.
-type Member struct {
-	Name       string `json:"name"`
-	Descriptor string `json:"descriptor"` // such as (I)V, or I for a field
-	Static     bool   `json:"static"`
+// access is how far a class or a member can be seen.
+type access int
+
+const (
+	inPackage access = iota
+	protected
+	public
+)
+
+func accessOf(flags int) access {
+	if flags&accPublic != 0 {
+		return public
+	} else if flags&accProtected != 0 {
+		return protected
+	}
+	return inPackage
+}
+
+type declared struct {
+	Member
+	access
 }
 
 // A class is what other classes can link to in a class file.
 type class struct {
-	super      string
-	interfaces []string
-	members    []Member // the public and protected ones first
+	access      access
+	isInterface bool
+	supertypes  []string   // its superclass, and then its interfaces
+	members     []declared // the public and protected ones first
 }
 
 const (
@@ -25,6 +42,7 @@ const (
 	accPrivate   = 0x0002
 	accProtected = 0x0004
 	accStatic    = 0x0008
+	accInterface = 0x0200
 	accSynthetic = 0x1000
 )
 
@@ -98,12 +116,14 @@ func parseClass(content []byte) (*class, error) {
 	}
 	r.next(4) // its version
 	r.readConstants()
-	r.next(4) // its flags and name
-	c.super = r.className()
+	flags := r.u2()
+	c.access, c.isInterface = accessOf(flags), flags&accInterface != 0
+	r.next(2) // its name
+	c.supertypes = []string{r.className()}
 	for n := r.u2(); n > 0 && !r.failed; n-- {
-		c.interfaces = append(c.interfaces, r.className())
+		c.supertypes = append(c.supertypes, r.className())
 	}
-	var ofPackage []Member
+	var ofPackage []declared
 	for range 2 { // fields, and then methods
 		for n := r.u2(); n > 0 && !r.failed; n-- {
 			flags, name, descriptor := r.u2(), r.u2(), r.u2()
@@ -111,9 +131,10 @@ func parseClass(content []byte) (*class, error) {
 				r.next(2)
 				r.next(r.u4())
 			}
-			switch m := (Member{r.text(name), r.text(descriptor), flags&accStatic != 0}); {
-			case isInternal(m, flags):
-			case flags&(accPublic|accProtected) != 0:
+			m := declared{Member{Name: r.text(name), Descriptor: r.text(descriptor), Static: flags&accStatic != 0}, accessOf(flags)}
+			switch {
+			case isInternal(m.Member, flags):
+			case m.access > inPackage:
 				c.members = append(c.members, m)
 			default:
 				ofPackage = append(ofPackage, m)
@@ -132,42 +153,4 @@ func parseClass(content []byte) (*class, error) {
 func isInternal(m Member, flags int) bool {
 	return flags&accPrivate != 0 || flags&(accSynthetic|accPublic|accProtected) == accSynthetic ||
 		m.Name == "<clinit>" || strings.HasPrefix(m.Name, "$anonfun$")
-}
-
-func (m Member) isMethod() bool { return strings.HasPrefix(m.Descriptor, "(") }
-
-// String spells m as a NoSuchMethodError does, without its class.
-func (m Member) String() string {
-	text := m.Name
-	result := m.Descriptor
-	if m.isMethod() {
-		var parameters string
-		parameters, result, _ = strings.Cut(m.Descriptor[1:], ")")
-		text += "(" + typeNames(parameters) + ")"
-	}
-	if text = typeNames(result) + " " + text; m.Static {
-		return "static " + text
-	}
-	return text
-}
-
-var primitives = map[byte]string{
-	'B': "byte", 'C': "char", 'D': "double", 'F': "float", 'I': "int", 'J': "long", 'S': "short", 'V': "void", 'Z': "boolean",
-}
-
-func typeNames(descriptors string) string {
-	var names []string
-	for descriptors != "" {
-		element := strings.TrimLeft(descriptors, "[")
-		brackets := strings.Repeat("[]", len(descriptors)-len(element))
-		if element == "" {
-			break
-		}
-		name := primitives[element[0]]
-		if descriptors = element[1:]; name == "" {
-			name, descriptors, _ = strings.Cut(descriptors, ";")
-		}
-		names = append(names, dotted(name)+brackets)
-	}
-	return strings.Join(names, ", ")
 }

@@ -89,7 +89,7 @@ func (f *finder) classify(copies []jar.Entry) {
 	name := copies[0].Name()
 	switch minor := isMinor(name); {
 	case minor && !f.All:
-	case !minor && len(merge.Sources(copies)) > 1:
+	case isMerged(copies):
 		f.checkMerge(name, copies)
 	case !minor && merge.Impossible(name) && !allEqual(copies):
 		f.lose(name, "each jar has its own, they can't be merged, and the tree has only the first", copies...)
@@ -98,6 +98,10 @@ func (f *finder) classify(copies []jar.Entry) {
 			f.clashes = append(f.clashes, clash{winner: copies[0], hidden: hidden, minor: minor})
 		}
 	}
+}
+
+func isMerged(copies []jar.Entry) bool {
+	return !isMinor(copies[0].Name()) && len(merge.Sources(copies)) > 1
 }
 
 func allEqual(copies []jar.Entry) bool {

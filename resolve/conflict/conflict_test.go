@@ -1,6 +1,7 @@
 package conflict
 
 import (
+	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -77,6 +78,13 @@ func TestVersionsOfOneArtifact(t *testing.T) {
 		{"app-1.0-SNAPSHOT.jar", "app-1.0.jar", nil, "app"},
 		{"app-1.0-RC1.jar", "app-1.0-RC2.jar", nil, "app"},
 		{"spark-sql_2.12-3.5.0.jar", "spark-sql_2.13-3.5.0.jar", nil, "spark-sql"},
+		{"gson-2.11.0.jar", "com.google.code.gson_gson-2.9.0.jar", nil, "gson"},
+		{"commons-io-2.21.0.jar", "commons-io_commons-io-2.16.1.jar", nil, "commons-io"},
+		{"error_prone_annotations-2.1.jar", "com.google.errorprone_error_prone_annotations-2.2.jar", nil, "error_prone_annotations"},
+		{"kafka-0-10_2.12-3.5.0.jar", "org.apache.spark_kafka-0-10_2.12-3.5.1.jar", nil, "kafka"},
+		{"hadoop-2.7.0-mapr-1808.jar", "hadoop-2.7.0-mapr-1901.jar", nil, "hadoop"},
+		{"spark-3.5-bigquery-0.36.1.jar", "spark-3.5-bigquery-0.41.0.jar", nil, "spark-3.5-bigquery"},
+		{"spark-3.5-bigquery-0.36.1.jar", "spark-3.3-spanner-1.0.0.jar", nil, ""},
 		{"guava-14.0.1.jar", "renamed.jar", pom("guava", "33"), "guava"},
 		{"guava-14.0.1.jar", "fat.jar", append(pom("guava", "33"), pom("other", "1")...), ""},
 		{"guava-14.0.1.jar", "shaded-1.jar", pom("guava", "33"), ""},
@@ -104,8 +112,10 @@ func TestVersionsOfOneArtifact(t *testing.T) {
 func TestWhatIsMinor(t *testing.T) {
 	for want, names := range map[bool]string{
 		true: "LICENSE META-INF/LICENSE.txt META-INF/FastDoubleParser-NOTICE META-INF/ASL2.0 README.md META-INF/MANIFEST.MF META-INF/A.RSA " +
-			"module-info.class p/package-info.class META-INF/versions/9/p/A.class META-INF/maven/g/a/pom.xml licenses/x.txt about.html",
-		false: "License.class license/Check.class license.properties changelog.xml p/LICENSE log4j2.xml core-site.xml META-INF/native/lib.so",
+			"module-info.class p/package-info.class META-INF/versions/9/p/A.class META-INF/maven/g/a/pom.xml licenses/x.txt about.html " +
+			"javax/xml/parsers/DocumentBuilderFactory.class git.properties",
+		false: "License.class license/Check.class license.properties changelog.xml p/LICENSE log4j2.xml core-site.xml META-INF/native/lib.so " +
+			"javax/xml/bind/JAXBContext.class",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if isMinor(name) != want {
@@ -117,21 +127,36 @@ func TestWhatIsMinor(t *testing.T) {
 
 func TestIgnore(t *testing.T) {
 	for want, globs := range map[bool]string{
-		true:  "a.b.C a.b.C$D a.b.* a.* a/b/C.class a/b/* a/** **/C$D.class **/a/b/* lib-?.jar /x/*.jar",
-		false: "a.b a.b.D b.* a.b.C$E lib a+b.* lib-??.jar",
+		true:  "a.b.C a.b.C$D a.b.* a.* a/b/C.class a/b/* a/** **/C$D.class **/a/b/* lib-?.jar /x/*.jar a. a/b/ z,a.b.C slf4j/lib-1.jar ./slf4j/*.jar *lib*",
+		false: "a.b a.b.D b.* a.b.C$E lib a+b.* lib-??.jar *slf4j* 4j/lib-1.jar",
 	} {
 		for glob := range strings.FieldsSeq(globs) {
 			ignore, err := ParseIgnore(glob)
-			if matched := ignore.match("a/b/C$D.class", []*Jar{{Path: "/x/lib-1.jar"}}); err != nil || (matched != nil) != want {
+			if matched := ignore.match("a/b/C$D.class", []*Jar{{Path: "/x/slf4j/lib-1.jar"}}); err != nil || (matched != nil) != want {
 				t.Errorf("%s: got %v, %v", glob, matched, err)
 			}
 		}
 	}
 }
 
+func TestTheReportStaysShortHoweverManyJarsClash(t *testing.T) {
+	var layer []resolve.Member
+	for i := range 100 {
+		mark := fmt.Sprint("f", i)
+		layer = append(layer, member(t, mark+".jar", jartest.Stored("A.class", jartest.Class("A", mark), "../"+mark, "")))
+	}
+	text := find(t, Options{}, layer...).String()
+	if strings.Count(text, "\n") > 30 || !strings.Contains(text, "and 89 more pairs") || !strings.Contains(text, "and 90 more files") {
+		t.Error(text)
+	}
+	if text := find(t, Options{All: true}, layer...).String(); strings.Count(text, " lacks int ") != 99 || strings.Count(text, "../") != 100 {
+		t.Error(text)
+	}
+}
+
 func TestADamagedClassFileNeverPanics(t *testing.T) {
 	whole := []byte(jartest.Class("p/A", "one", "two"))
-	if c, err := parseClass(whole); err != nil || len(c.members) != 2 || c.super != "java/lang/Object" {
+	if c, err := parseClass(whole); err != nil || len(c.members) != 2 || c.supertypes[0] != objectName {
 		t.Fatalf("got %v, %v", c, err)
 	}
 	for i := range len(whole) - 2 { // the class's own attributes are not read

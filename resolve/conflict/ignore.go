@@ -14,21 +14,30 @@ type Ignore []pattern
 type pattern struct {
 	text string
 	*regexp.Regexp
+	isPath bool // of a jar. Any other pattern must not match the directories above one.
 }
 
-// ParseIgnore takes globs for a file's path, a class's dotted name, or a jar's name or path.
-// In them * is any text, with slashes and dots, and ? is one character.
-func ParseIgnore(globs ...string) (ignore Ignore, err error) {
+// ParseIgnore takes globs, or lists of them with ',', for a file's path, a class's dotted name, or a
+// jar's name or path. In them * is any text, with slashes and dots, and ? is one character.
+func ParseIgnore(lists ...string) (ignore Ignore, err error) {
 	wildcards := strings.NewReplacer(`\*\*/`, `(?:.*/)?`, `\*`, `.*`, `\?`, `.`)
-	for _, glob := range globs {
-		if glob == "" {
-			return nil, errors.New("the pattern is empty")
+	for _, list := range lists {
+		for glob := range strings.SplitSeq(list, ",") {
+			if glob = strings.TrimSpace(glob); glob == "" {
+				return nil, errors.New("a pattern is empty")
+			}
+			p, full := pattern{text: glob, isPath: glob[0] == '/'}, glob
+			switch {
+			case strings.HasSuffix(glob, ".") || strings.HasSuffix(glob, "/"): // a prefix, as --protect has it
+				full += "*"
+			case !p.isPath && strings.Contains(glob, "/") && strings.HasSuffix(glob, ".jar"):
+				p.isPath, full = true, "**/"+filepath.Clean(glob)
+			}
+			if p.Regexp, err = regexp.Compile(`(?s)^` + wildcards.Replace(regexp.QuoteMeta(full)) + `$`); err != nil {
+				return nil, err
+			}
+			ignore = append(ignore, p)
 		}
-		compiled, err := regexp.Compile(`(?s)^` + wildcards.Replace(regexp.QuoteMeta(glob)) + `$`)
-		if err != nil {
-			return nil, err
-		}
-		ignore = append(ignore, pattern{glob, compiled})
 	}
 	return ignore, nil
 }
@@ -46,10 +55,10 @@ func (ignore Ignore) match(name string, jars []*Jar) (matched []string) {
 		names = append(names, dotted(name), dotted(strings.TrimSuffix(name, "/")))
 	}
 	for _, j := range jars {
-		names = append(names, j.Path, filepath.Base(j.Path))
+		names = append(names, filepath.Base(j.Path))
 	}
 	for _, p := range ignore {
-		if slices.ContainsFunc(names, p.MatchString) {
+		if slices.ContainsFunc(names, p.MatchString) || p.isPath && slices.ContainsFunc(jars, func(j *Jar) bool { return p.MatchString(j.Path) }) {
 			matched = append(matched, p.text)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"jarfs/resolve/merge"
 )
 
-// A Loss is a file that the jars have, and that the tree lacks in whole or in part.
+// A Loss is a file that the jars have, and that the tree lacks or changes.
 type Loss struct {
 	Path  string `json:"path"`
 	Cause string `json:"cause"`
@@ -29,7 +29,11 @@ func (f *finder) checkMerge(name string, copies []jar.Entry) {
 		f.lose(name, "it can't be merged: "+err.Error(), copies...)
 	}
 	for _, fault := range faults {
-		f.lose(name, "left out of the merged file: "+fault.Cause.Error(), fault.Copy)
+		cause := fault.Cause.Error()
+		if !fault.Kept {
+			cause = "left out of the merged file: " + cause
+		}
+		f.lose(name, cause, fault.Copy)
 	}
 	if f.All {
 		f.report.Merged = append(f.report.Merged, Merged{name, f.jars.of(copies)})

@@ -16,7 +16,7 @@ var (
 	forPrograms = []string{".conf", ".json", ".properties", ".xml", ".yaml", ".yml", ".so", ".xsd", ".sql"}
 
 	minorNames = []string{
-		"MANIFEST.MF", "about.html", "overview.html", "package.html", "pom.xml", ".DS_Store",
+		"MANIFEST.MF", "about.html", "overview.html", "package.html", "pom.xml", "git.properties", ".DS_Store",
 		"spring-configuration-metadata.json", "additional-spring-configuration-metadata.json",
 	}
 	// What is under versions/ counts by its plain name.
@@ -26,14 +26,14 @@ var (
 	}
 )
 
-// isMinor reports whether a file describes its jar, so that a clash is expected and harmless.
+// isMinor reports whether a clash is expected and harmless: the file describes its jar, or the JDK has its own.
 func isMinor(name string) bool {
 	dir, base := path.Split(name)
 	switch {
 	case slices.ContainsFunc(minorDirs, func(prefix string) bool { return strings.HasPrefix(dir, prefix) }) && (!resolve.IsClass(base) || strings.HasPrefix(dir, "META-INF/")):
 		return true
 	case resolve.IsClass(base):
-		return base == "module-info.class" || base == "package-info.class"
+		return base == "module-info.class" || base == "package-info.class" || isOfJDK(name)
 	case slices.Contains(minorNames, base) || merge.OfItsJar(path.Clean(dir), base):
 		return true
 	}

@@ -1,6 +1,7 @@
 package conflict
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -15,7 +16,20 @@ import (
 // jdkClass matches the classes in the JDK's packages of which old jars, such as xml-apis, have copies.
 var jdkClass = regexp.MustCompile(`^(?:java/.*|javax/(?:annotation/processing|management|naming|script|sql|transaction/xa)|` +
 	`javax/xml(?:/(?:datatype|namespace|parsers|stream|transform|validation|xpath)(?:/.*)?)?|` +
-	`org/w3c/dom(?:/(?:bootstrap|css|events|html|ls|ranges|stylesheets|traversal|views|xpath))?|org/xml/sax(?:/.*)?)/[^/]+\.class$`)
+	`org/w3c/dom(?:/(?:bootstrap|css|events|html|ls|ranges|stylesheets|traversal|views|xpath))?|org/xml/sax(?:/.*)?)/[A-Z][^/]*\.class$`)
+
+func isOfJDK(name string) bool { return jdkClass.MatchString(name) }
+
+// pasted finds the name in a URL, a stack frame, a NoSuchMethodError or a Javadoc link.
+var pasted = regexp.MustCompile(`^classpath\*?:(.*)|^jar:.*!/(.*)|([\pL\pN_$.]+)(?:\.[^.\s(/]+\(|#)`)
+
+// unwrap returns the class or resource that such a text speaks of, or "".
+func unwrap(text string) string {
+	if match := pasted.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
+		return cmp.Or(match[1:]...)
+	}
+	return ""
+}
 
 // meanings returns the paths that a name can stand for: a resource, or a class as source code, a
 // stack trace, a NoClassDefFoundError or a descriptor has it.
@@ -51,7 +65,7 @@ func notFound(view *resolve.View, name string) error {
 			return fmt.Errorf("%q is a package or a directory; name a class or a file in it", name)
 		}
 	}
-	if slices.ContainsFunc(meanings(name), jdkClass.MatchString) {
+	if slices.ContainsFunc(meanings(name), isOfJDK) {
 		return fmt.Errorf("no jar has %q; its package is the JDK's", name)
 	}
 	if near := nearby(view, name); near != nil {
@@ -63,22 +77,31 @@ func notFound(view *resolve.View, name string) error {
 // nearby returns the files with the same last name in any letter case: a class that was relocated,
 // or one that was typed without its package. For a.b.C.method it returns a.b.C.
 func nearby(view *resolve.View, name string) (near []string) {
-	base := path.Base(strings.TrimSpace(name))
-	simple := strings.TrimSuffix(base, ".class")
-	simple = simple[strings.LastIndexByte(simple, '.')+1:] + ".class"
+	name = strings.TrimSpace(name)
+	base := path.Base(name)
+	if !resolve.IsClass(base) && !slices.Contains(forPrograms, path.Ext(base)) {
+		if owner := strings.ReplaceAll(strings.TrimSuffix(name, path.Ext(name)), ".", "/") + ".class"; view.Copies(owner) != nil {
+			return []string{jar.Quote(owner)}
+		}
+		if near = named(view, base); near != nil {
+			return near
+		}
+		base += ".class"
+	}
+	if class, ok := strings.CutSuffix(base, ".class"); ok {
+		base = class[strings.LastIndexByte(class, '.')+1:] + ".class"
+	}
+	return named(view, base)
+}
+
+func named(view *resolve.View, base string) (names []string) {
 	for _, p := range view.Order() {
 		for e := range p.Archive.Entries() {
-			similar := strings.EqualFold(e.Base(), base) || strings.EqualFold(e.Base(), simple)
-			if similar && !strings.HasPrefix(e.Name(), "META-INF/versions/") {
-				near = append(near, jar.Quote(e.Name()))
+			if strings.EqualFold(e.Base(), base) && !strings.HasPrefix(e.Name(), "META-INF/versions/") {
+				names = append(names, jar.Quote(e.Name()))
 			}
 		}
 	}
-	slices.Sort(near)
-	if owner, _, _ := strings.Cut(name, "("); strings.Contains(owner, ".") {
-		if path := strings.ReplaceAll(owner[:strings.LastIndexByte(owner, '.')], ".", "/") + ".class"; view.Copies(path) != nil {
-			return []string{jar.Quote(path)}
-		}
-	}
-	return slices.Compact(near)
+	slices.Sort(names)
+	return slices.Compact(names)
 }

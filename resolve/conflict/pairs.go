@@ -16,19 +16,19 @@ type Pair struct {
 	Winner    *Jar         `json:"winner"`
 	Hidden    *Jar         `json:"hidden"`
 	Fails     bool         `json:"fails"`   // classes differ, and one of the jars is a child's or staged
-	Classes   []Difference `json:"classes"` // those whose winner lacks most come first
+	Classes   []Difference `json:"classes"` // those that break most come first
 	Resources []Difference `json:"resources"`
 	Minor     []string     `json:"minor,omitempty"`     // licences and the like that differ; only with All
 	Identical []string     `json:"identical,omitempty"` // only with All
 
-	missing int
+	missing, changed int // members, and classes
 }
 
 // A Difference is a file whose hidden copy is not the winner's bytes.
 type Difference struct {
-	Path    string   `json:"path"`
-	Missing []Member `json:"missing,omitempty"` // what the hidden class has, and the winner lacks
-	Error   string   `json:"error,omitempty"`   // why the two could not be compared
+	Path string `json:"path"`
+	Breaks
+	Error string `json:"error,omitempty"` // why the two could not be compared
 }
 
 type clash struct {
@@ -43,7 +43,7 @@ func (c *clash) compare(classes *classes) {
 	var err error
 	c.Path = c.winner.Name()
 	if c.identical, err = c.winner.Equal(c.hidden); err == nil && !c.identical && !c.minor && resolve.IsClass(c.Path) {
-		c.Missing, err = classes.missing(c.winner, c.hidden)
+		c.Breaks, err = classes.breaks(c.winner, c.hidden)
 	}
 	if err != nil {
 		c.Error = err.Error()
@@ -84,14 +84,15 @@ func (f *finder) findPairs() {
 		case c.minor:
 			p.Minor = append(p.Minor, c.Path)
 		case resolve.IsClass(c.Path):
-			p.Classes, p.missing = append(p.Classes, c.Difference), p.missing+len(c.Missing)
+			p.Classes = append(p.Classes, c.Difference)
+			p.missing, p.changed = p.missing+len(c.Missing), p.changed+min(len(c.Changes), 1)
 			p.Fails = winner.Role != "parent" || hidden.Role != "parent"
 		default:
 			p.Resources = append(p.Resources, c.Difference)
 		}
 	}
 	for _, p := range pairs {
-		slices.SortStableFunc(p.Classes, func(a, b Difference) int { return cmp.Compare(len(b.Missing), len(a.Missing)) })
+		slices.SortStableFunc(p.Classes, func(a, b Difference) int { return cmp.Compare(b.count(), a.count()) })
 		f.report.Pairs = append(f.report.Pairs, *p)
 	}
 	slices.SortFunc(f.report.Pairs, func(a, b Pair) int { return slices.Compare(b.severity(), a.severity()) })
@@ -103,5 +104,5 @@ func (p *Pair) severity() []int {
 	if p.Fails {
 		fails = 1
 	}
-	return []int{fails, p.missing, len(p.Classes), len(p.Resources), len(p.Identical), -p.Winner.rank, -p.Hidden.rank}
+	return []int{fails, p.missing + p.changed, len(p.Classes), len(p.Resources), len(p.Identical), -p.Winner.rank, -p.Hidden.rank}
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // HiddenStaged returns a sentence for each staged jar that has files which another jar hides with
-// other bytes. It goes by sizes and CRCs where it can, so it is far cheaper than Find.
+// other bytes, or that comes after another version of itself. It goes by sizes and CRCs where it can,
+// so it is far cheaper than Find.
 func HiddenStaged(view *resolve.View) (warnings []string) {
 	if !slices.ContainsFunc(view.Order(), func(p resolve.Place) bool { return p.Staged }) {
 		return nil
@@ -34,12 +35,19 @@ func HiddenStaged(view *resolve.View) (warnings []string) {
 				jar.Quote(jars[p.Archive].name), list(slices.Compact(by), false), count(files, "file", "files")))
 		}
 	}
+	for _, a := range artifacts(view, jars) {
+		for _, r := range a.Copies {
+			if first := a.Copies[0]; r.Jar.Role == "staged" && r.Version != first.Version && hiders[r.Jar] == nil {
+				warnings = append(warnings, fmt.Sprintf("%s comes after %s, another version of it, which wins where they differ", jar.Quote(r.Jar.name), first.Jar))
+			}
+		}
+	}
 	return warnings
 }
 
 func hides(copies []jar.Entry, e jar.Entry) bool {
 	name := e.Name()
-	if isMinor(name) || merge.Impossible(name) || len(merge.Sources(copies)) > 1 {
+	if isMinor(name) || merge.Impossible(name) || isMerged(copies) {
 		return false
 	}
 	differs, known := e.Differs(copies[0])

@@ -10,13 +10,14 @@ import (
 	"jarfs/resolve/jar"
 )
 
-// Unless the report has all, it is short: the worst few pairs that fail the check get more lines
-// than the others, and no class takes them all.
+// Unless the report has all, it is short. The worst pairs get a few lines of detail, and more if
+// they fail the check. No class takes them all.
 const (
-	worstPairs    = 3
-	linesOfWorst  = 10
-	linesOfOthers = 4
-	linesOfAClass = 3
+	pairsInDetail  = 3
+	linesOfFailing = 10
+	linesOfOthers  = 4
+	linesOfAClass  = 3
+	longestList    = 10
 )
 
 // A page is text that is written line by line.
@@ -32,27 +33,36 @@ func (p *page) line(parts ...string) {
 // String returns the report for people to read.
 func (r *Report) String() string {
 	var p page
-	for i, pair := range r.Pairs {
-		switch {
+	section := func(n int, one, many string, write func(i int)) {
+		for i := range n {
+			if i == longestList && !r.all {
+				p.line("and ", count(n-i, "more "+one, "more "+many), "; --all shows them")
+				break
+			}
+			write(i)
+		}
+	}
+	section(len(r.Pairs), "pair", "pairs", func(i int) {
+		switch pair := r.Pairs[i]; {
 		case r.all:
 			p.pair(pair, math.MaxInt)
-		case pair.Fails && i < worstPairs:
-			p.pair(pair, linesOfWorst)
+		case i >= pairsInDetail:
+			p.line(pair.heading())
+		case pair.Fails:
+			p.pair(pair, linesOfFailing)
 		default:
 			p.pair(pair, linesOfOthers)
 		}
-	}
-	for _, a := range r.Artifacts {
-		jars := make([]*Jar, len(a.Copies))
-		for i, c := range a.Copies {
-			jars[i] = c.Jar
-		}
-		p.line("several versions of ", jar.Quote(a.Name), ": ", list(jars, true))
-	}
-	p.splits(r.Splits, r.all)
-	for _, l := range r.Losses {
+	})
+	section(len(r.Artifacts), "artifact in several versions", "artifacts in several versions", func(i int) {
+		p.line("several versions of ", jar.Quote(r.Artifacts[i].Name), ": ", list(r.Artifacts[i].jars(), r.all))
+	})
+	splits := splitLines(r.Splits, r.all)
+	section(len(splits), "split", "splits", func(i int) { p.line(splits[i]) })
+	section(len(r.Losses), "file that the tree loses", "files that the tree loses", func(i int) {
+		l := r.Losses[i]
 		p.line(jar.Quote(l.Path), " in ", list(l.Jars, r.all), ": ", jar.Quote(l.Cause))
-	}
+	})
 	for _, m := range r.Merged {
 		p.line(jar.Quote(m.Path), " is merged from ", list(m.Jars, true))
 	}
@@ -69,10 +79,13 @@ func (r *Report) summary() string {
 		differing += min(len(p.Classes), 1)
 	}
 	text := count(r.Jars, "jar", "jars") + ": "
-	if differing == 0 {
-		text += "no classes differ"
-	} else {
+	switch {
+	case differing > 0:
 		text += fmt.Sprintf("classes differ in %s, %d with a child or staged jar", count(differing, "pair", "pairs"), r.Failures())
+	case r.Ignored > 0:
+		text += "no other classes differ"
+	default:
+		text += "no classes differ"
 	}
 	if r.Ignored > 0 {
 		text += fmt.Sprintf("; %d ignored", r.Ignored)
@@ -80,32 +93,36 @@ func (r *Report) summary() string {
 	return text + "."
 }
 
-func (p *page) pair(pair Pair, room int) {
+func (p *Pair) heading() string {
 	var counts []string
 	tally := func(n int, prefix, one, many string) {
 		if n > 0 {
 			counts = append(counts, prefix+count(n, one, many))
 		}
 	}
-	tally(len(pair.Classes), "", "class differs", "classes differ")
-	tally(pair.missing, "the winner lacks ", "member", "members")
-	tally(len(pair.Resources)+len(pair.Minor), "", "resource differs", "resources differ")
-	tally(len(pair.Identical), "", "file is identical", "files are identical")
-	p.line(pair.Winner.String(), " hides ", pair.Hidden.String(), ": ", strings.Join(counts, ", "))
+	tally(len(p.Classes), "", "class differs", "classes differ")
+	tally(p.changed, "", "has another type", "have another type")
+	tally(p.missing, "the winner lacks ", "member", "members")
+	tally(len(p.Resources)+len(p.Minor), "", "resource differs", "resources differ")
+	tally(len(p.Identical), "", "file is identical", "files are identical")
+	return fmt.Sprintf("%s hides %s: %s", p.Winner, p.Hidden, strings.Join(counts, ", "))
+}
 
-	total := len(pair.Resources) + len(pair.Minor) + len(pair.Identical)
+func (p *page) pair(pair Pair, room int) {
+	p.line(pair.heading())
+	total, breaking := len(pair.Resources)+len(pair.Minor)+len(pair.Identical), 0
 	for _, d := range pair.Classes {
-		total += max(1, len(d.Missing))
+		total, breaking = total+max(1, d.count()), breaking+min(1, d.count())
 	}
 	shown, perClass := 0, total
 	if total > room {
-		room, perClass = room-1, max(linesOfAClass, (room-1)/max(1, len(pair.Classes)))
+		room, perClass = room-1, max(linesOfAClass, (room-1)/max(1, breaking))
 	}
 	for name, text := range pair.details(perClass) {
 		if shown == room {
 			break
 		}
-		p.line("  ", jar.Quote(name), text)
+		p.line("  ", jar.Quote(name), " ", text)
 		shown++
 	}
 	if shown < total {
@@ -117,38 +134,40 @@ func (p *page) pair(pair Pair, room int) {
 func (p *Pair) details(perClass int) iter.Seq2[string, string] {
 	return func(yield func(name, text string) bool) {
 		for _, d := range slices.Concat(p.Classes, p.Resources) {
-			name := d.Path
+			name, remarks := d.Path, d.remarks()
 			if class, ok := strings.CutSuffix(name, ".class"); ok {
 				name = dotted(class)
 			}
-			for _, text := range d.remarks(perClass) {
+			for _, text := range remarks[:min(len(remarks), perClass)] {
 				if !yield(name, text) {
 					return
 				}
 			}
 		}
-		for i, name := range slices.Concat(p.Minor, p.Identical) {
-			if i < len(p.Minor) && !yield(name, " differs") || i >= len(p.Minor) && !yield(name, " is identical") {
+		for _, name := range p.Minor {
+			if !yield(name, "differs") {
+				return
+			}
+		}
+		for _, name := range p.Identical {
+			if !yield(name, "is identical") {
 				return
 			}
 		}
 	}
 }
 
-func (d Difference) remarks(most int) (remarks []string) {
-	for _, m := range d.Missing[:min(len(d.Missing), most)] {
-		remarks = append(remarks, " lacks "+jar.Quote(m.String()))
-	}
+func (d Difference) remarks() []string {
 	if d.Error != "" {
-		return []string{" differs: " + jar.Quote(d.Error)}
-	} else if remarks == nil {
-		return []string{" differs"}
+		return []string{"differs: " + jar.Quote(d.Error)}
+	} else if d.count() == 0 {
+		return []string{"differs"}
 	}
-	return remarks
+	return d.phrases()
 }
 
-// splits has one line for the packages that the same jars split.
-func (p *page) splits(splits []Split, all bool) {
+// splitLines has one line for the packages that the same jars split.
+func splitLines(splits []Split, all bool) (lines []string) {
 	var keys []string
 	packages := map[string][]string{}
 	for _, s := range splits {
@@ -159,8 +178,9 @@ func (p *page) splits(splits []Split, all bool) {
 		packages[key] = append(packages[key], jar.Quote(s.Package))
 	}
 	for _, key := range keys {
-		p.line("split package ", abridge(packages[key], all), key)
+		lines = append(lines, "split package "+abridge(packages[key], all)+key)
 	}
+	return lines
 }
 
 func list(jars []*Jar, all bool) string {

@@ -24,24 +24,28 @@ type Answer struct {
 type Copy struct {
 	Jar *Jar `json:"jar"`
 	// Status is "winner" and then "identical" or "different". For a merged file it is "merged" or "broken".
-	Status  string   `json:"status"`
-	Release int      `json:"release,omitempty"` // N, if the copy is that under META-INF/versions/N
-	Missing []Member `json:"missing,omitempty"` // what this class has, and the winner lacks
-	Error   string   `json:"error,omitempty"`
+	Status  string `json:"status"`
+	Release int    `json:"release,omitempty"` // N, if the copy is that under META-INF/versions/N
+	Breaks
+	Error string `json:"error,omitempty"`
 }
 
 // Which takes a class or a resource as people write it. It returns an answer for each file that the
 // name can mean, which is nearly always one, or an error that suggests another name.
 func Which(view *resolve.View, name string) (answers []Answer, err error) {
 	jars := describe(view)
-	for _, path := range meanings(name) {
+	meant := name
+	if inner := unwrap(name); inner != "" && view.Copies(name) == nil {
+		meant = inner
+	}
+	for _, path := range meanings(meant) {
 		if copies := view.Copies(path); copies != nil {
 			node, inTree := view.Lookup(path)
-			answers = append(answers, Answer{name, path, inTree && !node.IsDir(), jdkClass.MatchString(path), judge(view, jars, copies)})
+			answers = append(answers, Answer{name, path, inTree && !node.IsDir(), isOfJDK(path), judge(view, jars, copies)})
 		}
 	}
 	if answers == nil {
-		return nil, notFound(view, name)
+		return nil, notFound(view, meant)
 	}
 	return answers, nil
 }
@@ -51,12 +55,14 @@ func judge(view *resolve.View, jars jars, entries []jar.Entry) []Copy {
 	for i, e := range entries {
 		copies[i] = Copy{Jar: jars[e.Archive()], Status: "winner", Release: e.Version()}
 	}
-	if name := entries[0].Name(); !isMinor(name) && len(merge.Sources(entries)) > 1 {
+	if isMerged(entries) {
 		_, faults, err := merge.Join(entries)
 		for i, e := range entries {
 			copies[i].Status = "merged"
 			if at := slices.IndexFunc(faults, func(f merge.Fault) bool { return f.Copy == e }); at >= 0 {
-				copies[i].Status, copies[i].Error = "broken", faults[at].Cause.Error()
+				if copies[i].Error = faults[at].Cause.Error(); !faults[at].Kept {
+					copies[i].Status = "broken"
+				}
 			} else if err != nil {
 				copies[i].Status, copies[i].Error = "broken", err.Error()
 			}
@@ -70,7 +76,7 @@ func judge(view *resolve.View, jars jars, entries []jar.Entry) []Copy {
 		if copies[i].Status = "different"; c.identical {
 			copies[i].Status = "identical"
 		}
-		copies[i].Missing, copies[i].Error = c.Missing, c.Error
+		copies[i].Breaks, copies[i].Error = c.Breaks, c.Error
 	}
 	return copies
 }
@@ -99,8 +105,8 @@ func (a Answer) String() string {
 		if c.Error != "" {
 			rows = append(rows, "\t\t"+jar.Quote(c.Error))
 		}
-		for _, m := range c.Missing {
-			rows = append(rows, "\t\tthe winner lacks "+jar.Quote(m.String()))
+		for _, phrase := range c.phrases() {
+			rows = append(rows, "\t\tthe winner "+phrase)
 		}
 		_, _ = fmt.Fprintln(table, "  "+strings.Join(rows, "\n"))
 	}
