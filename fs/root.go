@@ -45,6 +45,7 @@ func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
 }
 
 // children puts .jarfs.jar first, because `-cp 'mnt/*'` takes jars in the order of the listing.
+// For the same reason a jar at the top of the tree is not listed, though it can be opened.
 func (rootDir) children(s *Server) []child {
 	snapshot, scratch := s.ws.Snapshot(), s.ws.Scratch()
 	children := []child{
@@ -57,8 +58,9 @@ func (rootDir) children(s *Server) []child {
 	for _, name := range slices.Sorted(maps.Keys(scratch)) {
 		children = append(children, child{name, draftFile{scratch[name]}})
 	}
+	tree := slices.DeleteFunc(treeChildren(snapshot.View.Root()), func(c child) bool { return workspace.IsJar(c.name) })
 	seen := map[string]bool{}
-	return slices.DeleteFunc(append(children, treeChildren(snapshot.View.Root())...), func(c child) bool {
+	return slices.DeleteFunc(append(children, tree...), func(c child) bool {
 		hidden := seen[c.name]
 		seen[c.name] = true
 		return hidden

@@ -69,12 +69,16 @@ func TestPromise1Pekko(t *testing.T) {
 	s.fetch("pekko")
 	s.compile("pekko/*", "PekkoApp")
 	s.jar("first.jar", "reference.conf", "k=1\nlist += first\nfirst { a = ${second.b} }", "version.conf", "akka.version = 2",
-		"application.conf", "\uFEFFpekko.loglevel = OFF\r\napp = first", "reference-overrides.conf", "over = first")
-	s.jar("second.jar", "reference.conf", "// in braces\n{ k=2, list += second, second.b = 3 }",
-		"application.conf", "pekko.stdout-loglevel = OFF\napp = second", "reference-overrides.conf", "over = second\nmore = second")
+		"application.conf", "\uFEFFpekko.loglevel = OFF\r\napp = first", "play/reference-overrides.conf", "over = first",
+		"more/defaults.conf", "included.first = 1", "plain.conf", "first")
+	s.jar("second.jar", "reference.conf", "// in braces; no include \"plain\"\n{ k=2, list += second, second.b = 3, include \"more/defaults\" }",
+		"application.conf", "pekko.stdout-loglevel = OFF\napp = second", "play/reference-overrides.conf", "over = second\nmore = second",
+		"more/defaults.conf", "included { first = 2, second = 2 }", "plain.conf", "second")
 	s.jar("broken.jar", "reference.conf", `k = 3, open { text = """`, "application.conf", "[]")
 	s.wantAsOnRealJars("pekko", "PekkoApp",
-		"sum 5050", "k 1", "list [second, first]", "first.a 3", "app first", "over first", "more second", "akka.version 2", "pekko.version 1.7.0")
+		"sum 5050", "k 1", "list [second, first]", "first.a 3", "app first", "over first", "more second", "akka.version 2", "pekko.version 1.7.0",
+		"included.first 1", "included.second 2")
+	s.want("cat mnt/plain.conf", "first")
 }
 
 func TestPromise1Groovy(t *testing.T) {
@@ -126,6 +130,9 @@ func TestPromise1OtherReadersOfEveryJar(t *testing.T) {
 		"plexus é Readers$One", "plexus second Readers$Two", "plexus both Readers$One", "sisu Readers$One", "sisu Readers$Two",
 		"microprofile first é", "microprofile second 2", "microprofile both first", "microprofile urgent last",
 		"aws global/handlers [Readers$One, Readers$Two]", "aws services/s3 [Readers$One, Readers$Two]")
+
+	s.jar("urgent.jar", config, "config_ordinal=500") // which would lift the others over system properties
+	s.want("grep -c ordinal.*rank mnt/.jarfs/conflicts || cp urgent.jar mnt/; grep -c 'urgent.jar.*ordinal.*rank' mnt/.jarfs/conflicts", "0\n1")
 }
 
 func TestPromise1Log4jNettyAndDataNucleus(t *testing.T) {

@@ -85,7 +85,7 @@ func TestPromise1NoViewHasAJarTwice(t *testing.T) {
 	s.jar("é lib/b.jar", "n", "b", jar.ManifestName, "Class-Path: a.jar\n")
 	s.jar("real/c.jar", "n", "c")
 	s.jar("é lib/d+e.jar", "n", "d")
-	s.jar("x é=[1].jar", "n", "staged")
+	s.jar("x é=[1].jar", "n", "staged", jar.ManifestName, "Class-Path: lib/left-behind.jar\n")
 	s.sh(`ln -s ../real/c.jar 'é lib/link.jar'; jarfs mount mnt --parent "é lib/a.jar:$PROBE"; cp x*.jar mnt/`)
 	for _, view := range views[1:] {
 		s.want("java "+view+" Probe 'resources n'", "[a, b, c, d, staged]")
@@ -105,6 +105,66 @@ func TestPromise1AStagedJarKeepsTheClassPathOfTheEntryItReplaces(t *testing.T) {
 	s.wantInEveryView("'resource '{app,dep,other}", "new", "dep", "new")
 }
 
+func TestPromise1AStagedJarReplacesAnEntryThatAManifestNames(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.jar("target/app.jar", jar.ManifestName, "Class-Path: middle.jar\nMulti-Release: true\nImplementation-Version: 7\n",
+		"p/", "", "p/App.class", jartest.Class("p/App"), "META-INF/versions/11/patched", "app")
+	s.jar("target/middle.jar", jar.ManifestName, "Class-Path: app.jar file:"+s.path("target/lib.jar")+" link.jar\n")
+	s.jar("target/lib.jar", "r", "old", "gone", "old", "patched", "old")
+	s.jar("target/z.jar", "r", "z")
+	s.jar("elsewhere.jar", "linked", "linked")
+	s.jar("lib.jar", "r", "new", "patched", "new")
+	const mount = `jarfs mount mnt --parent "$PROBE" --child target/app.jar:target/z.jar:target/lib.jar`
+	s.sh("ln -s ../elsewhere.jar target/link.jar; " + mount + "; cp lib.jar mnt/")
+	s.wantInEveryView("'resource '{r,gone,patched,linked}", "new", "absent", "app", "linked")
+	s.want("java @mnt/.jarfs/args Probe 'version p.App' 'resources r' 'resources p/'", "7\n[new, z]\n[]")
+	s.want("jarfs unmount mnt; "+mount+"; cat mnt/.jarfs/classpath", s.sh("cat mnt/.jarfs/classpath"))
+	s.sh("rm mnt/lib.jar; grep -q target/app.jar mnt/.jarfs/classpath")
+	s.wantInEveryView("'resource r'", "old")
+}
+
+func TestPromise1AJarInTheTreeIsNotOnTheClassPath(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.jar("lib/app.jar", jar.ManifestName, "Class-Path: .\n", "nested.JAR", string(jartest.Stored("r", "nested")))
+	s.jar("lib/stranger.jar", "r", "stranger")
+	s.sh(`jarfs mount mnt --parent "$PROBE" --child lib/app.jar; cmp {lib,mnt}/stranger.jar`)
+	s.wantInEveryView("'resource r'", "absent")
+	s.want("cp lib/stranger.jar mnt/; cat mnt/r", "stranger")
+}
+
+func TestPromise1ProtectedFilesKeepTheirVersions(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for _, name := range []string{"parent", "child"} {
+		s.jar(name+".jar", jar.ManifestName, "Multi-Release: true\n", "p/r", name, "META-INF/versions/11/p/r", name+"11",
+			"META-INF/versions/11/p/new", name+"11", "META-INF/versions/99/p/r", name+"99")
+	}
+	for _, release := range []string{"8", "17", "99"} {
+		s.sh(`jarfs mount mnt --parent "parent.jar:$PROBE" --child child.jar --order child-first --protect p. --release ` + release)
+		s.want(`for v in 8 17; do java -Djdk.util.jar.version=$v @mnt/.jarfs/args Probe 'resource p/'{r,new}; done | xargs; jarfs unmount mnt`,
+			"parent absent parent11 parent11")
+	}
+}
+
+func TestAStagedJarThatComesToBeSkippedIsKept(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("--release 17")
+	s.jar("app.jar", jar.ManifestName, "Class-Path: C:/a.jar\n", "META-INF/INDEX.LIST", "JarIndex-Version: 1.0\n\napp.jar\n")
+	s.sh("cp app.jar base.jar mnt/; jarfs unmount mnt")
+	s.mountBase("--release 25")
+	s.wantStaged("base.jar uploaded")
+	s.sh("cmp app.jar " + s.wantFailure("app.jar", "the JVM skips this jar"))
+}
+
+func TestAManifestThatNamesWhatNoClassPathCanIsAWarning(t *testing.T) {
+	s := newSite(t)
+	s.jar("app.jar", jar.ManifestName, "Class-Path: ./a:b.jar\n")
+	s.jar("a:b.jar", "r", "r")
+	s.want(`jarfs mount mnt --parent "app.jar:$PROBE" 2>&1 | grep -c 'the tree lacks .*/app.jar"'; java @mnt/.jarfs/args Probe 'resource r'`, "1\nr")
+}
+
 // The server would wait for itself, as a rename holds the lock of the mount's root.
 func TestAClassPathNeverLeadsIntoTheMount(t *testing.T) {
 	s := newSite(t)
@@ -120,9 +180,11 @@ func TestPromise1AnIndexSwitchesOffTheClassPathUpToJava17(t *testing.T) {
 	s.jar("a.jar", jar.ManifestName, "Class-Path: b.jar c.jar\n", "META-INF/INDEX.LIST", "JarIndex-Version: 1.0\n\na.jar\n\nc.jar\nc\n\n")
 	s.classJar("b.jar", "b", "b/B")
 	s.classJar("c.jar", "c", "c/C")
-	s.sh(`jarfs mount mnt --parent "$PROBE" --child a.jar; test ! -e mnt/META-INF/INDEX.LIST`)
-	const questions = "'fields b.B' 'fields c.C'"
-	s.wantInEveryView(questions, s.sh(`java -cp "$PROBE:a.jar" Probe `+questions))
+	s.jar("d.jar", "META-INF/INDEX.LIST", "JarIndex-Version: 1.0\n\nd.jar\n\ne.jar\ne\n\n")
+	s.classJar("e.jar", "e", "e/E")
+	s.sh(`jarfs mount mnt --parent "$PROBE" --child a.jar:d.jar; test ! -e mnt/META-INF/INDEX.LIST`)
+	const questions = "'fields b.B' 'fields c.C' 'fields e.E'"
+	s.wantInEveryView(questions, s.sh(`java -cp "$PROBE:a.jar:d.jar" Probe `+questions))
 	s.want("jarfs which --child a.jar --release 18 b.B c.C | grep -c winner", "2")
 	s.refused("jarfs which --child a.jar --release 17 b.B", "no jar has")
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"path"
 
 	"jarfs/resolve/jar"
@@ -11,9 +12,9 @@ const maxAliases = 16
 
 // An Expander follows the Class-Path headers of manifests.
 type Expander struct {
-	// Open returns an archive for each path, or nil for one that the JVM would skip. A path ends in a
-	// slash if it has to be a class directory, and any other has to be a jar.
-	Open func(paths []string) ([]*jar.Archive, error)
+	// Open returns an archive for each path that the jar by names, or nil for one that the JVM would skip.
+	// A path ends in a slash if it has to be a class directory, and any other has to be a jar.
+	Open func(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 	// Staged has each jar that is a copy, and the entry whose place it takes, or nil. A copy has left
 	// its neighbours behind, so the relative part of its Class-Path is sought beside that entry.
 	Staged map[*jar.Archive]*jar.Archive
@@ -31,6 +32,11 @@ func (x Expander) Expand(classPath []*jar.Archive) (Layer, error) {
 			return nil, err
 		}
 	}
+	if e.diverted {
+		for i, m := range e.layer {
+			e.layer[i].Aliased, e.layer[i].Detached = false, len(m.Archive.ClassPath()) > 0
+		}
+	}
 	return e.layer, nil
 }
 
@@ -40,6 +46,7 @@ type expansion struct {
 	layer    Layer
 	seen     map[jar.URL]bool
 	aliases  map[string]int
+	diverted bool // a manifest that the JVM follows has led to a replaced entry
 }
 
 func (e *expansion) add(a *jar.Archive, at jar.URL, via *jar.Archive) error {
@@ -54,20 +61,23 @@ func (e *expansion) add(a *jar.Archive, at jar.URL, via *jar.Archive) error {
 		}
 	}
 	original, staged := e.Staged[a]
-	e.layer = append(e.layer, Member{a, via, aliased, staged})
+	e.layer = append(e.layer, Member{Archive: a, Via: via, Aliased: aliased, Staged: staged})
 
 	if staged {
 		at = "" // from which only absolute URLs lead anywhere
 	}
-	err := e.follow(a, at, func(target *jar.Archive, at jar.URL) error { return e.add(target, at, a) })
+	err := e.follow(a, at, func(target *jar.Archive, at jar.URL) error {
+		if standIn := e.standIns[target]; standIn != nil {
+			target, at, e.diverted = standIn, standIn.URL(), true
+		}
+		return e.add(target, at, a)
+	})
 	if err != nil || original == nil {
 		return err
 	}
 	// The JVM can't find these from the copy, so a flat class path has to name each by itself.
 	return e.follow(a, original.URL(), func(target *jar.Archive, _ jar.URL) error {
-		if standIn := e.standIns[target]; standIn != nil {
-			target = standIn
-		}
+		target = cmp.Or(e.standIns[target], target)
 		return e.add(target, target.URL(), a)
 	})
 }
@@ -85,7 +95,7 @@ func (e *expansion) follow(a *jar.Archive, base jar.URL, visit func(*jar.Archive
 	if paths == nil {
 		return nil
 	}
-	targets, err := e.Open(paths)
+	targets, err := e.Open(a, paths)
 	for i := 0; i < len(targets) && err == nil; i++ {
 		if targets[i] != nil {
 			err = visit(targets[i], urls[i])

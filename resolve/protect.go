@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,32 +112,4 @@ func (v *View) arrange(copies []jar.Entry) []jar.Entry {
 		})
 	}
 	return copies
-}
-
-// WriteProtected writes the jar of what Protected returned. Each package keeps its title and versions.
-func WriteProtected(w io.Writer, files []jar.Entry) error {
-	manifests := map[*jar.Archive]jar.Manifest{}
-	packages := map[string]jar.Section{}
-	for _, e := range files {
-		dir, _ := strings.CutSuffix(e.Name(), "/"+e.Base())
-		if _, done := packages[dir]; done || dir == e.Name() || !IsClass(e.Base()) {
-			continue
-		}
-		m, ok := manifests[e.Archive()]
-		if !ok {
-			var err error
-			if m, err = e.Archive().Manifest(); err != nil {
-				return err
-			}
-			manifests[e.Archive()] = m
-		}
-		var section jar.Section
-		for _, kind := range []string{"Specification-", "Implementation-"} {
-			for _, field := range []string{"Title", "Version", "Vendor"} {
-				section = section.With(kind+field, m.Of(dir, kind+field))
-			}
-		}
-		packages[dir] = section
-	}
-	return jar.Write(w, jar.Manifest{Packages: packages}, files)
 }

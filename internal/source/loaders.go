@@ -107,7 +107,7 @@ func (l *Loaders) Chain(staged ...*Staged) resolve.Chain {
 			}
 		}
 	}
-	x.Open = func(paths []string) ([]*jar.Archive, error) {
+	x.Open = func(_ *jar.Archive, paths []string) ([]*jar.Archive, error) {
 		found := make([]*jar.Archive, len(paths))
 		for i, path := range paths {
 			found[i] = cmp.Or(ofStaged[path], l.opener.linked[path])

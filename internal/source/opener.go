@@ -67,12 +67,12 @@ func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
 
 func (o *opener) admit(a *jar.Archive) {
 	if fault := a.ManifestFault(); fault != nil {
-		o.warnings = append(o.warnings, fmt.Sprintf("the JVM loads no class from %q, except through the tree: %v", a.Path(), fault))
+		o.warnings = append(o.warnings, fmt.Sprintf("the JVM loads the packages of %q only through the tree: %v", a.Path(), fault))
 	}
 }
 
 // follow is an Expander's Open. A missing target is no cause for a warning: many jars name optional ones.
-func (o *opener) follow(paths []string) ([]*jar.Archive, error) {
+func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error) {
 	var fresh []string
 	for _, path := range paths {
 		if _, known := o.linked[path]; !known {
@@ -83,10 +83,14 @@ func (o *opener) follow(paths []string) ([]*jar.Archive, error) {
 	}
 	archives, errs := o.open(fresh)
 	for i, path := range fresh {
-		if errs[i] == nil {
+		switch err := errs[i]; {
+		case err == nil:
 			o.linked[path] = archives[i]
-		} else if err := o.skip(path, errs[i]); err != nil {
-			return nil, fmt.Errorf("following a manifest's Class-Path: %w", err)
+		case errors.Is(err, jar.ErrTooLarge) || errors.Is(err, errUnfit): // the user can't take it off the class path
+			o.warnings = append(o.warnings, fmt.Sprintf(
+				"the tree lacks an entry of the Class-Path of %q, so use .jarfs/args if the program needs it: %v", by.Path(), err))
+		case o.skip(path, err) != nil:
+			return nil, fmt.Errorf("following the Class-Path of %q: %w", by.Path(), err)
 		}
 	}
 	found := make([]*jar.Archive, len(paths))

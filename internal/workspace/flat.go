@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"jarfs/resolve"
@@ -23,48 +22,79 @@ const protectedJar = "jarfs-protected.jar"
 // flat is the chain as one class path, for all the views but the tree.
 type flat struct {
 	paths []string
-	// urls name a staged jar by its place in the mount. `-cp 'mnt/*'` has it under that name too, and
-	// the JVM would take a second name for a second jar. One with a Class-Path has to stay out of there,
-	// or the JVM would resolve it against the other staged jars.
-	urls      []jar.URL
+	urls  []jar.URL // for .jarfs.jar
+
 	protected []jar.Entry
+	generated map[*jar.Archive]copyID // each detached copy, and under nil the protected jar
 }
 
-// flatten sets s.flat for s.View. It keeps the protected jar that s has, if that is still right.
+// flatten sets s.flat for s.View. It keeps the generated jars that s has, if they are still right.
 func (w *Workspace) flatten(s *Snapshot) error {
 	protected, err := s.View.Protected()
-	if err == nil && protected != nil && !slices.Equal(protected, s.flat.protected) {
-		s.state.Protected, err = w.dir.keepProtected(protected)
-	}
 	if err != nil {
-		return fmt.Errorf("copying the protected classes: %w", err)
+		return fmt.Errorf("finding the protected classes: %w", err)
 	}
-	s.flat = flat{protected: protected}
+	old := s.flat
+	s.flat, s.state.Generated = flat{protected: protected, generated: map[*jar.Archive]copyID{}}, nil
 	add := func(path string, url jar.URL) {
 		s.flat.paths, s.flat.urls = append(s.flat.paths, path), append(s.flat.urls, url)
 	}
-	if protected == nil {
-		s.state.Protected = jarsync.Digest{}
-	} else {
-		path := w.dir.copyPath(s.state.Protected, protectedJar)
+	generate := func(from *jar.Archive, name string, write func(io.Writer) error) (err error) {
+		id, ok := old.generated[from]
+		if !ok || from == nil && !slices.Equal(protected, old.protected) {
+			if id, err = w.dir.keepGenerated(name, write); err != nil {
+				return fmt.Errorf("making %q for .jarfs/classpath: %w", name, err)
+			}
+		}
+		s.flat.generated[from], s.state.Generated = id, append(s.state.Generated, id)
+		path := w.dir.copyPath(id.MD5, id.Name)
 		add(path, jar.FileURL(path, false))
+		return nil
+	}
+
+	if protected != nil {
+		err = generate(nil, protectedJar, func(out io.Writer) error { return s.View.WriteProtected(out, protected) })
 	}
 	for _, p := range s.View.Chain().ClassPath() {
-		if path := p.Archive.Path(); p.Staged && len(p.Archive.ClassPath()) == 0 {
-			add(path, jar.FileURL(filepath.Join(w.config.Mount, filepath.Base(path)), false))
-		} else {
-			add(path, p.Archive.URL())
+		switch a := p.Archive; {
+		case err != nil:
+			return err
+		case p.Detached:
+			err = generate(a, filepath.Base(a.Path()), func(out io.Writer) error { return resolve.WriteDetached(out, a) })
+		case p.Staged:
+			add(a.Path(), w.stagedURL(s, a))
+		default:
+			add(a.Path(), a.URL())
 		}
 	}
-	return nil
+	return err
 }
 
-// keepProtected stores the jar among the copies of the staged ones, so that it too never changes, and
+// stagedURL names a staged jar by its place in the mount. `-cp 'mnt/*'` has it under that name too,
+// and the JVM would take a second name for a second jar. But the order matters more, so it names
+// the copy if the jar's Class-Path could lead somewhere from the mount.
+func (w *Workspace) stagedURL(s *Snapshot, a *jar.Archive) jar.URL {
+	inMount := jar.FileURL(filepath.Join(w.config.Mount, filepath.Base(a.Path())), false)
+	for _, ref := range a.ClassPath() {
+		target, _ := inMount.Resolve(ref)
+		if fromCopy, _ := a.URL().Resolve(ref); target == fromCopy {
+			continue
+		}
+		name, inside := strings.CutPrefix(filepath.Clean(target.Path()), w.config.Mount+"/")
+		_, inTree := s.View.Lookup(name)
+		if _, staged := s.FindStaged(name); !inside || inTree || staged {
+			return a.URL()
+		}
+	}
+	return inMount
+}
+
+// keepGenerated stores a jar among the copies of the staged ones, so that it too never changes, and
 // outlasts its use by a week.
-func (d *stateDir) keepProtected(files []jar.Entry) (digest jarsync.Digest, err error) {
-	spool, err := d.newSpool(protectedJar)
+func (d *stateDir) keepGenerated(name string, write func(io.Writer) error) (id copyID, err error) {
+	spool, err := d.newSpool(name)
 	if err != nil {
-		return digest, err
+		return id, err
 	}
 	defer func() {
 		_ = os.Remove(spool.Name()) // unless it was adopted
@@ -72,45 +102,13 @@ func (d *stateDir) keepProtected(files []jar.Entry) (digest jarsync.Digest, err 
 	}()
 	sum, size := md5.New(), counter(0)
 	out := bufio.NewWriterSize(io.MultiWriter(spool, sum, &size), 64<<10)
-	if err := errors.Join(resolve.WriteProtected(out, files), out.Flush()); err != nil {
-		return digest, err
+	if err := errors.Join(write(out), out.Flush()); err != nil {
+		return id, err
 	}
-	digest = jarsync.Digest(sum.Sum(nil))
-	path := d.copyPath(digest, protectedJar)
+	id = copyID{jarsync.Digest(sum.Sum(nil)), name}
+	path := d.copyPath(id.MD5, name)
 	if intact, err := d.reserve(path, io.NewSectionReader(spool, 0, int64(size))); intact || err != nil {
-		return digest, err
+		return id, err
 	}
-	return digest, d.adopt(spool, path)
-}
-
-// A Link is an entry of .jarfs/jars.
-type Link struct{ Name, Target string }
-
-// Links returns the links in lookup order.
-func (s *Snapshot) Links() []Link {
-	links := make([]Link, len(s.flat.paths))
-	for i := range links {
-		links[i] = s.flat.link(i)
-	}
-	return links
-}
-
-// FindLink returns the link of that name.
-func (s *Snapshot) FindLink(name string) (Link, bool) {
-	number, _, _ := strings.Cut(name, "-")
-	n, err := strconv.Atoi(number)
-	if err != nil || n < 1 || n > len(s.flat.paths) {
-		return Link{}, false
-	}
-	link := s.flat.link(n - 1)
-	return link, link.Name == name
-}
-
-func (f flat) link(i int) Link {
-	name := filepath.Base(f.paths[i])
-	if !strings.HasSuffix(name, ".jar") {
-		name += ".jar" // the JVM's wildcard takes a zip or a class directory only under such a name
-	}
-	digits := max(4, len(strconv.Itoa(len(f.paths))))
-	return Link{fmt.Sprintf("%0*d-%s", digits, i+1, name), f.paths[i]}
+	return id, d.adopt(spool, path)
 }

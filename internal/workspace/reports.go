@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -91,6 +92,7 @@ func (w *Workspace) viewReports(view *resolve.View, flat flat) []*Report {
 
 func (w *Workspace) conflictsReport(view *resolve.View) *Report {
 	text := sync.OnceValues(func() (string, error) {
+		defer debug.FreeOSMemory() // or an idle server would hold it for minutes
 		found, err := conflict.Find(view, conflict.Options{})
 		return found.String(), err
 	})

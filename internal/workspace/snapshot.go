@@ -35,11 +35,16 @@ func (s *Snapshot) FindStaged(name string) (Staged, bool) {
 	return Staged{}, false
 }
 
-func (w *Workspace) allWarnings(s *Snapshot) []string {
-	warnings := slices.Concat(w.loaders.Warnings, w.config.Release.Warnings(s.View.Order()), s.warnings)
+func (w *Workspace) chainWarnings(s *Snapshot) []string {
+	warnings := slices.Concat(w.loaders.Warnings, w.config.Release.Warnings(s.View.Order()))
 	for _, j := range s.state.Staged {
 		warnings = append(warnings, j.opened.Warnings...)
 	}
+	return warnings
+}
+
+func (w *Workspace) allWarnings(s *Snapshot) []string {
+	warnings := append(w.chainWarnings(s), s.warnings...)
 	if s.unreachable != "" {
 		warnings = append(warnings, s.unreachable)
 	}

@@ -20,7 +20,7 @@ type state struct {
 	Staged  []Staged  `json:"staged"` // in the order of Names
 	Failed  []failure `json:"failed"` // oldest first, and one for a name
 
-	Protected jarsync.Digest `json:"protected,omitzero"` // of the protected jar that is in use
+	Generated []copyID `json:"generated,omitempty"` // the jars that only the flat views name
 }
 
 // Staged is a jar that was copied into the mount.
@@ -44,7 +44,7 @@ type failure struct {
 }
 
 func (s *state) clone() state {
-	return state{s.Version, s.Library, slices.Clone(s.Names), slices.Clone(s.Staged), slices.Clone(s.Failed), s.Protected}
+	return state{s.Version, s.Library, slices.Clone(s.Names), slices.Clone(s.Staged), slices.Clone(s.Failed), slices.Clone(s.Generated)}
 }
 
 // equal reports whether s and t would be stored alike.
@@ -53,7 +53,7 @@ func (s *state) equal(t *state) bool {
 		a.opened, b.opened = nil, nil
 		return a == b
 	}
-	return s.Library == t.Library && s.Protected == t.Protected && slices.Equal(s.Names, t.Names) &&
+	return s.Library == t.Library && slices.Equal(s.Generated, t.Generated) && slices.Equal(s.Names, t.Names) &&
 		slices.EqualFunc(s.Staged, t.Staged, sameRecord) && slices.Equal(s.Failed, t.Failed)
 }
 
@@ -94,8 +94,8 @@ func (s *state) fail(f failure) {
 
 // A copyID names a file in the state directory's jars/.
 type copyID struct {
-	md5  jarsync.Digest
-	name string
+	MD5  jarsync.Digest `json:"md5"`
+	Name string         `json:"name"`
 }
 
 // copies returns those that must stay, however old.
@@ -109,8 +109,8 @@ func (s *state) copies() map[copyID]bool {
 			inUse[copyID{*f.Kept, f.Name}] = true
 		}
 	}
-	if s.Protected != (jarsync.Digest{}) {
-		inUse[copyID{s.Protected, protectedJar}] = true
+	for _, id := range s.Generated {
+		inUse[id] = true
 	}
 	return inUse
 }

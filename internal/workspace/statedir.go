@@ -133,7 +133,7 @@ func (d *stateDir) save(next state) error {
 	inUse := next.copies()
 	for id := range d.saved.copies() {
 		if !inUse[id] {
-			if err := touch(filepath.Dir(d.copyPath(id.md5, id.name))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := touch(filepath.Dir(d.copyPath(id.MD5, id.Name))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}

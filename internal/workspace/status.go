@@ -35,6 +35,8 @@ type Status struct {
 	Uploading []string       `json:"uploading"`
 	Failed    []FailedStatus `json:"failed"`
 	Warnings  []string       `json:"warnings"`
+
+	ChainWarnings []string `json:"chainWarnings"` // those about what the loaders read
 }
 
 // StagedStatus is a staged jar.
@@ -84,6 +86,8 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Uploading: slices.Compact(append([]string{}, slices.Sorted(slices.Values(s.uploading))...)),
 		Failed:    []FailedStatus{},
 		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
+
+		ChainWarnings: append([]string{}, w.chainWarnings(s)...),
 	}
 	chain := s.View.Chain()
 	if chain.ChildFirst {

@@ -126,6 +126,9 @@ func (w *Workspace) restore(s *Snapshot) error {
 			s.state.Staged = append(s.state.Staged, j)
 		case errors.Is(errs[i], fs.ErrNotExist) || errors.Is(errs[i], jar.ErrCorrupt):
 			s.warnings = append(s.warnings, fmt.Sprintf("%q is no longer staged; copy it in again: %v", j.Name, errs[i]))
+		case errors.Is(errs[i], jar.ErrSkipped): // as it may be under another --release
+			s.state.fail(failure{j.Name, errs[i].Error(), time.Now(), &j.MD5})
+			s.warnings = append(s.warnings, fmt.Sprintf("%q is no longer staged, and its bytes are kept: %v", j.Name, errs[i]))
 		default:
 			return errs[i]
 		}

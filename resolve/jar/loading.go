@@ -108,7 +108,7 @@ func (a *Archive) load(x *indexer, release int) error {
 	a.classPath = strings.FieldsFunc(strings.Clone(m.Main.Get("Class-Path")), func(c rune) bool {
 		return c == ' ' || c == '\t' || c == '\f'
 	})
-	if indexed && len(a.classPath) > 0 {
+	if indexed {
 		return a.useIndex()
 	}
 	for _, ref := range a.classPath {
@@ -137,6 +137,30 @@ func (a *Archive) useIndex() error {
 	return err
 }
 
+// CutVersion returns NAME and N for META-INF/versions/N/NAME, if the JVM takes that for a versioned
+// entry. Otherwise it returns stored and 0.
+func CutVersion(stored string) (name string, version int) {
+	rest, ok := strings.CutPrefix(stored, versionsDir)
+	number, name, _ := strings.Cut(rest, "/")
+	version, _ = strconv.Atoi(number)
+	if !ok || version < BaseRelease || strconv.Itoa(version) != number || strings.HasPrefix(name, "META-INF/") {
+		return stored, 0
+	}
+	return name, version
+}
+
+// Plain indexes the jar again, with each entry under the name that it is stored under. The two share
+// one open file.
+func (a *Archive) Plain() (*Archive, error) {
+	plain := &Archive{path: a.path, info: a.info, file: a.file}
+	x, _, err := plain.readIndex()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", a.path, err)
+	}
+	x.finish(plain)
+	return plain, nil
+}
+
 // addVersions gives the entries under META-INF/versions/N their plain names too, for each N up to
 // release. Of entries with one name the last one added wins, so the newest are added last.
 func (x *indexer) addVersions(release int) (versions []int) {
@@ -147,13 +171,12 @@ func (x *indexer) addVersions(release int) (versions []int) {
 	}
 	var found []versioned
 	for _, r := range x.records {
-		rest, ok := strings.CutPrefix(x.dirs[r.dir].path, versionsDir)
-		if !ok {
+		dir := x.dirs[r.dir].path
+		if !strings.HasPrefix(dir, versionsDir) {
 			continue
 		}
-		number, name, _ := strings.Cut(rest+"/"+string(x.names[r.name:][:r.nameLen]), "/")
-		version, _ := strconv.Atoi(number)
-		if version < BaseRelease || strconv.Itoa(version) != number || strings.HasPrefix(name, "META-INF/") {
+		name, version := CutVersion(dir + "/" + string(x.names[r.name:][:r.nameLen]))
+		if version == 0 {
 			continue
 		}
 		if name != "module-info.class" { // which a class path ignores

@@ -5,6 +5,7 @@ package merge
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"jarfs/resolve/jar"
 )
@@ -19,11 +20,15 @@ type joiner interface {
 	bytes() ([]byte, error)
 }
 
-// A Fault is a copy that is left out of a merged file.
+// A Fault is a copy that a merged file lacks, or does not do justice to.
 type Fault struct {
 	Copy  jar.Entry
 	Cause error
+	Kept  bool
 }
+
+// A caveat is a joiner's error for a copy that it has taken, but that will not work just as before.
+type caveat struct{ error }
 
 // Sources takes all the copies of a file in lookup order, and returns those that the tree's file is
 // made of: just the first, unless the file has a rule.
@@ -32,7 +37,7 @@ func Sources(copies []jar.Entry) []jar.Entry {
 		switch name := copies[0].Name(); {
 		case name == jar.ManifestName:
 			return manifestSources(copies)
-		case ruleFor(name) != nil && (name != pluginsName || findHost(copies) >= 0):
+		case ruleFor(copies) != nil && (name != pluginsName || findHost(copies) >= 0):
 			return copies
 		}
 	}
@@ -42,8 +47,11 @@ func Sources(copies []jar.Entry) []jar.Entry {
 // Join makes one file of several sources. A copy that its library could not read is left out, so that
 // it does not spoil the others. If none is left, the first stands as it is.
 func Join(sources []jar.Entry) (content []byte, faults []Fault, err error) {
-	j := ruleFor(sources[0].Name())()
-	room := int64(maxSize)
+	rule := ruleFor(sources)
+	if rule == nil {
+		return nil, nil, fmt.Errorf("%q: the file that includes it can no longer be read", sources[0].Name())
+	}
+	j, room := rule(), int64(maxSize)
 	for _, e := range sources {
 		if room -= e.Size(); room < 0 {
 			return nil, nil, fmt.Errorf("%q in %s: the copies to merge are over the limit of %d MiB", e.Name(), e.Archive().Path(), maxSize>>20)
@@ -55,10 +63,10 @@ func Join(sources []jar.Entry) (content []byte, faults []Fault, err error) {
 			return nil, nil, err // it may be whole, and readable later
 		}
 		if err != nil {
-			faults = append(faults, Fault{e, err})
+			faults = append(faults, Fault{e, err, errors.As(err, new(caveat))})
 		}
 	}
-	if len(faults) == len(sources) {
+	if len(faults) == len(sources) && !slices.ContainsFunc(faults, func(f Fault) bool { return f.Kept }) {
 		content, err = sources[0].ReadAll()
 		return content, faults[1:], err
 	}

@@ -33,8 +33,15 @@ func (m *microProfile) add(content []byte, _ *jar.Archive) error {
 		}
 	}
 	*m = append(*m, configSource{t, ordinal})
+	if standing(ordinal) != standing((*m)[0].ordinal) {
+		return caveat{errors.New("its " + ordinalKey + " and the first copy's rank differently against the environment or " +
+			"system properties, and the merged file has the higher one")}
+	}
 	return nil
 }
+
+// standing counts the built-in sources that an ordinal beats: the environment's 300, and system properties' 400.
+func standing(ordinal int) int { return min(max((ordinal-201)/100, 0), 2) }
 
 // bytes gives the file the highest ordinal, since it can have only one.
 func (m *microProfile) bytes() ([]byte, error) {

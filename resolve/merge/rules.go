@@ -12,10 +12,9 @@ import (
 var rules = map[string]func() joiner{
 	"META-INF/services/*": newServices,
 
-	"reference.conf":           newHOCON,
-	"reference-overrides.conf": newHOCON,
-	"application.conf":         newHOCON,
-	"version.conf":             newHOCON, // both Akka's and Pekko's reference.conf include it
+	"reference.conf":                newHOCON,
+	"application.conf":              newHOCON,
+	"play/reference-overrides.conf": newHOCON,
 
 	"META-INF/org/apache/logging/log4j/core/config/plugins/Log4j2Plugins.dat": newLog4jPlugins,
 
@@ -50,12 +49,17 @@ var rules = map[string]func() joiner{
 	"software/amazon/awssdk/services/s3/execution.interceptors":     newLines,
 }
 
-func ruleFor(name string) func() joiner {
+// ruleFor takes all the copies of a file.
+func ruleFor(copies []jar.Entry) func() joiner {
+	name := copies[0].Name()
 	dir, _ := path.Split(name)
 	for _, key := range []string{name, dir + "*" + path.Ext(name), dir + "*"} {
 		if rule := rules[key]; rule != nil {
 			return rule
 		}
+	}
+	if path.Ext(name) == ".conf" && slices.ContainsFunc(copies, isIncluded) {
+		return newHOCON
 	}
 	return nil
 }
