@@ -71,17 +71,26 @@ func (d dealer) jar(path, mark string, refs []string) {
 	jartest.Write(d, d.path(path), content)
 }
 
-// deal returns the entries that a class path can have, and the jars to stage.
-func (d dealer) deal() (entries, staged []string) {
-	entries = []string{"lib/a.jar", "lib/b.jar", "lib/c d+é.jar", "lib/deep/a.jar", "lib/deep/e.zip", "other/b.jar", "other/f.jar"}
-	absolute := []string{"file:" + d.dir + "/other/f.jar", "file://" + d.dir + "/lib/classes/", d.dir + "/lib/link.jar"}
-	refs := append([]string{
+// replaced is the entry that some chains stage another version of.
+const replaced = "other/f.jar"
+
+func (d dealer) absoluteRefs() []string {
+	return []string{"file:" + d.path(replaced), "file://" + d.dir + "/lib/classes/", d.dir + "/lib/link.jar"}
+}
+
+func (d dealer) refs() []string {
+	return append([]string{
 		"a.jar", "b.jar", "./b.jar", "f.jar", "link.jar", url.PathEscape("c d+é.jar"), "deep/a.jar", "deep/e.zip", "../a.jar",
 		"../other/b.jar", "../lib/link.jar", "classes/", "classes", "a.jar/", "missing.jar", "bad.jar", "*", "a.jar,b.jar",
 		"file:b.jar", "jar:file:b.jar!/",
-	}, absolute...)
+	}, d.absoluteRefs()...)
+}
+
+// deal returns the entries that a class path can have, and the jars to stage.
+func (d dealer) deal() (entries, staged []string) {
+	entries = []string{"lib/a.jar", "lib/b.jar", "lib/c d+é.jar", "lib/deep/a.jar", "lib/deep/e.zip", "other/b.jar", replaced}
 	for i, path := range entries {
-		d.jar(path, fmt.Sprint("j", i), d.some(refs, 4))
+		d.jar(path, fmt.Sprint("j", i), d.some(d.refs(), 4))
 	}
 	d.site.jar("lib/skipped.jar", append(d.files("skipped"), "META-INF/MANIFEST.MF", d.pick("Class-Path: a.jar foo:bar\n", "Class-Path: a.jar\nbad\n"))...)
 	jartest.Write(d, d.path("lib/bad.jar"), []byte("<html>"))
@@ -93,7 +102,7 @@ func (d dealer) deal() (entries, staged []string) {
 
 	for i := range d.IntN(4) {
 		staged = append(staged, fmt.Sprintf("staged/%d/s%[1]d.jar", i)) // a copy has no neighbours
-		d.jar(staged[i], fmt.Sprint("s", i), d.some(append([]string{"s0.jar", "s1.jar", "s2.jar", "b.jar"}, absolute...), 2))
+		d.jar(staged[i], fmt.Sprint("s", i), d.some(append([]string{"s0.jar", "s1.jar", "s2.jar", "b.jar"}, d.absoluteRefs()...), 2))
 	}
 	return append(entries, "lib/skipped.jar", "lib/bad.jar", "lib/missing.jar", "lib/classes", "lib/link.jar"), staged
 }
@@ -123,10 +132,18 @@ func TestPromise1RandomChainsMatchRealLoaders(t *testing.T) {
 				flags = " --protect " + protect
 			}
 			flags, loaders := flags+" --order "+order+` --parent "$PROBE"`, ""
-			for left := d.IntN(4); left >= 0; left-- {
+			// The real chain has a replacement in the place of the file, so no parent may have that file.
+			parents, replace := d.IntN(4), seed%4 == 3
+			if replace {
+				parents = 0
+			}
+			for left := parents; left >= 0; left-- {
 				classPath, flag := append(d.some(entries, 3), d.pick(entries[:7]...)), "--parent"
 				if left == 0 {
 					flag = "--child"
+				}
+				if replace {
+					classPath = slices.Insert(classPath, d.IntN(len(classPath)+1), replaced)
 				}
 				flags += fmt.Sprintf(" %s '%s'", flag, strings.Join(classPath, ":"))
 				if left == 0 {
@@ -139,7 +156,16 @@ func TestPromise1RandomChainsMatchRealLoaders(t *testing.T) {
 				d.sh("cp " + path + " mnt/")
 			}
 			t.Log(flags, staged)
-			d.wantInEveryView(questions, d.sh(fmt.Sprintf("%s %s '%s' %s -- %s", realChain, order, protect, loaders, questions)))
+			ask := fmt.Sprintf("%s %s '%s' %s -- %s", realChain, order, protect, loaders, questions)
+			compared := views
+			if replace {
+				d.jar("new/f.jar", "new", d.some(d.refs(), 4))
+				// From the mount, the wildcard can follow a staged jar's manifest to further jars, such as
+				// the replaced one. They come after the chain: see docs/resolution.md.
+				compared = slices.DeleteFunc(slices.Clone(views), func(view string) bool { return view == "-cp 'mnt/*'" })
+				ask = fmt.Sprintf("cp new/f.jar mnt/; mv %s old; cp new/f.jar %[1]s; %s; mv old %[1]s", replaced, ask)
+			}
+			d.wantInViews(compared, questions, d.sh(ask))
 		})
 	}
 }

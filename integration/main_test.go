@@ -259,6 +259,11 @@ var views = []string{
 // wantInEveryView asks Probe, which must be on the mount's class path.
 func (s *site) wantInEveryView(questions string, answers ...string) {
 	s.Helper()
+	s.wantInViews(views, questions, answers...)
+}
+
+func (s *site) wantInViews(views []string, questions string, answers ...string) {
+	s.Helper()
 	for _, view := range views {
 		s.want("java -XX:TieredStopAtLevel=1 "+view+" Probe "+questions, strings.Join(answers, "\n"))
 	}

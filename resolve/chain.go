@@ -16,8 +16,8 @@ type Member struct {
 	Via     *jar.Archive // the jar whose manifest names it, or nil if the class path does
 	Aliased bool         // that manifest names it by a link, or by another URL than its own
 	Staged  bool         // it was added after the loader's class path was given
-	// Detached says that a flat class path must name a copy from WriteDetached, since the JVM could
-	// follow this jar's manifest to an entry that a staged jar has replaced.
+	// Detached says that a flat class path must name a copy from WriteDetached, since this jar's
+	// manifest could lead the JVM astray, now that a staged jar has replaced an entry.
 	Detached bool
 }
 

@@ -1,8 +1,8 @@
 package resolve
 
 import (
-	"cmp"
 	"path"
+	"slices"
 
 	"jarfs/resolve/jar"
 )
@@ -46,10 +46,13 @@ type expansion struct {
 	layer    Layer
 	seen     map[jar.URL]bool
 	aliases  map[string]int
-	diverted bool // a manifest that the JVM follows has led to a replaced entry
+	diverted bool // by following the manifests, the JVM would not come to this layer
 }
 
 func (e *expansion) add(a *jar.Archive, at jar.URL, via *jar.Archive) error {
+	if standIn := e.standIns[a]; standIn != nil {
+		a, at = standIn, standIn.URL()
+	}
 	if e.seen[at] {
 		return nil
 	}
@@ -63,23 +66,24 @@ func (e *expansion) add(a *jar.Archive, at jar.URL, via *jar.Archive) error {
 	original, staged := e.Staged[a]
 	e.layer = append(e.layer, Member{Archive: a, Via: via, Aliased: aliased, Staged: staged})
 
-	if staged {
+	if original != nil {
+		// The JVM can't find the relative entries from the copy, so a flat class path names each by
+		// itself. It would find the absolute ones, and out of turn.
+		at, e.diverted = original.URL(), e.diverted || slices.ContainsFunc(a.ClassPath(), isAbsolute)
+	} else if staged {
 		at = "" // from which only absolute URLs lead anywhere
 	}
-	err := e.follow(a, at, func(target *jar.Archive, at jar.URL) error {
-		if standIn := e.standIns[target]; standIn != nil {
-			target, at, e.diverted = standIn, standIn.URL(), true
+	return e.follow(a, at, func(target *jar.Archive, at jar.URL) error {
+		if original != nil && at != target.URL() || original == nil && e.standIns[target] != nil {
+			e.diverted = true
 		}
 		return e.add(target, at, a)
 	})
-	if err != nil || original == nil {
-		return err
-	}
-	// The JVM can't find these from the copy, so a flat class path has to name each by itself.
-	return e.follow(a, original.URL(), func(target *jar.Archive, _ jar.URL) error {
-		target = cmp.Or(e.standIns[target], target)
-		return e.add(target, target.URL(), a)
-	})
+}
+
+func isAbsolute(ref string) bool {
+	u, ok := jar.URL("").Resolve(ref)
+	return ok && path.IsAbs(u.Path())
 }
 
 // follow visits what the manifest of a names, seen from base. It opens them all at once, so that Open
