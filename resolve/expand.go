@@ -15,8 +15,8 @@ type Expander struct {
 	// Open returns an archive for each path that the jar by names, or nil for one that the JVM would skip.
 	// A path ends in a slash if it has to be a class directory, and any other has to be a jar.
 	Open func(by *jar.Archive, paths []string) ([]*jar.Archive, error)
-	// Staged has each jar that is a copy, and the entry whose place it takes, or nil. A copy has left
-	// its neighbours behind, so the relative part of its Class-Path is sought beside that entry.
+	// Staged has each jar that is a copy, and the entry whose place it takes wherever that is named, or
+	// nil. A copy has left its neighbours behind, so its relative Class-Path is sought beside that entry.
 	Staged map[*jar.Archive]*jar.Archive
 }
 
@@ -46,7 +46,7 @@ type expansion struct {
 	layer    Layer
 	seen     map[jar.URL]bool
 	aliases  map[string]int
-	diverted bool // by following the manifests, the JVM would not come to this layer
+	diverted bool // the JVM, following the manifests, would get other jars or another order
 }
 
 func (e *expansion) add(a *jar.Archive, at jar.URL, via *jar.Archive) error {

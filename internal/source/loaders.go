@@ -96,9 +96,7 @@ func (l *Loaders) Chain(staged ...*Staged) resolve.Chain {
 	x := resolve.Expander{Staged: map[*jar.Archive]*jar.Archive{}}
 	ofStaged := map[string]*jar.Archive{}
 	for _, s := range staged {
-		if x.Staged[s.Archive] = s.replaces; s.replaces != nil {
-			classPath[slices.Index(classPath, s.replaces)] = s.Archive
-		} else {
+		if x.Staged[s.Archive] = s.replaces; s.replaces == nil {
 			classPath = append(classPath, s.Archive)
 		}
 		for path, a := range s.linked {

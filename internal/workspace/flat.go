@@ -24,8 +24,13 @@ type flat struct {
 	paths []string
 	urls  []jar.URL // for .jarfs.jar
 
-	protected []jar.Entry
-	generated map[*jar.Archive]copyID // each detached copy, and under nil the protected jar
+	protected     []jar.Entry
+	protectedCopy copyID
+	detached      map[*jar.Archive]copyID
+}
+
+func (f *flat) add(path string, url jar.URL) {
+	f.paths, f.urls = append(f.paths, path), append(f.urls, url)
 }
 
 // flatten sets s.flat for s.View. It keeps the generated jars that s has, if they are still right.
@@ -35,39 +40,44 @@ func (w *Workspace) flatten(s *Snapshot) error {
 		return fmt.Errorf("finding the protected classes: %w", err)
 	}
 	old := s.flat
-	s.flat, s.state.Generated = flat{protected: protected, generated: map[*jar.Archive]copyID{}}, nil
-	add := func(path string, url jar.URL) {
-		s.flat.paths, s.flat.urls = append(s.flat.paths, path), append(s.flat.urls, url)
-	}
-	generate := func(from *jar.Archive, name string, write func(io.Writer) error) (err error) {
-		id, ok := old.generated[from]
-		if !ok || from == nil && !slices.Equal(protected, old.protected) {
-			if id, err = w.dir.keepGenerated(name, write); err != nil {
-				return fmt.Errorf("making %q for .jarfs/classpath: %w", name, err)
-			}
-		}
-		s.flat.generated[from], s.state.Generated = id, append(s.state.Generated, id)
-		path := w.dir.copyPath(id.MD5, id.Name)
-		add(path, jar.FileURL(path, false))
-		return nil
-	}
+	s.flat, s.state.Generated = flat{protected: protected, detached: map[*jar.Archive]copyID{}}, nil
 
 	if protected != nil {
-		err = generate(nil, protectedJar, func(out io.Writer) error { return s.View.WriteProtected(out, protected) })
+		id := old.protectedCopy
+		if !slices.Equal(protected, old.protected) {
+			id, err = w.dir.keepGenerated(protectedJar, func(out io.Writer) error { return s.View.WriteProtected(out, protected) })
+			if err != nil {
+				return err
+			}
+		}
+		s.flat.protectedCopy = id
+		w.addGenerated(s, id)
 	}
 	for _, p := range s.View.Chain().ClassPath() {
 		switch a := p.Archive; {
-		case err != nil:
-			return err
 		case p.Detached:
-			err = generate(a, filepath.Base(a.Path()), func(out io.Writer) error { return resolve.WriteDetached(out, a) })
+			id, ok := old.detached[a]
+			if !ok {
+				id, err = w.dir.keepGenerated(filepath.Base(a.Path()), func(out io.Writer) error { return resolve.WriteDetached(out, a) })
+				if err != nil {
+					return err
+				}
+			}
+			s.flat.detached[a] = id
+			w.addGenerated(s, id)
 		case p.Staged:
-			add(a.Path(), w.stagedURL(s, a))
+			s.flat.add(a.Path(), w.stagedURL(s, a))
 		default:
-			add(a.Path(), a.URL())
+			s.flat.add(a.Path(), a.URL())
 		}
 	}
-	return err
+	return nil
+}
+
+func (w *Workspace) addGenerated(s *Snapshot, id copyID) {
+	path := w.dir.copyPath(id.MD5, id.Name)
+	s.flat.add(path, jar.FileURL(path, false))
+	s.state.Generated = append(s.state.Generated, id)
 }
 
 // stagedURL names a staged jar by its place in the mount. `-cp 'mnt/*'` has it under that name too,
@@ -92,6 +102,11 @@ func (w *Workspace) stagedURL(s *Snapshot, a *jar.Archive) jar.URL {
 // keepGenerated stores a jar among the copies of the staged ones, so that it too never changes, and
 // outlasts its use by a week.
 func (d *stateDir) keepGenerated(name string, write func(io.Writer) error) (id copyID, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("making %q for .jarfs/classpath: %w", name, err)
+		}
+	}()
 	spool, err := d.newSpool(name)
 	if err != nil {
 		return id, err

@@ -101,7 +101,7 @@ func (f *finder) classify(copies []jar.Entry) {
 }
 
 func isMerged(copies []jar.Entry) bool {
-	return !isMinor(copies[0].Name()) && len(merge.Sources(copies)) > 1
+	return len(merge.Sources(copies)) > 1 && !isMinor(copies[0].Name())
 }
 
 func allEqual(copies []jar.Entry) bool {

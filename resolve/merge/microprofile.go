@@ -40,8 +40,17 @@ func (m *microProfile) add(content []byte, _ *jar.Archive) error {
 	return nil
 }
 
-// standing counts the built-in sources that an ordinal beats: the environment's 300, and system properties' 400.
-func standing(ordinal int) int { return min(max((ordinal-201)/100, 0), 2) }
+// standing counts the built-in sources that an ordinal beats.
+func standing(ordinal int) int {
+	const environment, systemProperties = 300, 400
+	switch {
+	case ordinal > systemProperties:
+		return 2
+	case ordinal > environment:
+		return 1
+	}
+	return 0
+}
 
 // bytes gives the file the highest ordinal, since it can have only one.
 func (m *microProfile) bytes() ([]byte, error) {
