@@ -24,7 +24,11 @@ func (l *Library) acquire(ctx context.Context, tmp, slot string) error {
 			return refusal
 		}
 		// HDFS has no error of its own for a full target, so look.
-		files, err := l.store.list(ctx, slot)
+		entries, err := l.store.list(ctx, slot)
+		var files []string
+		for _, e := range entries {
+			files = append(files, e.Name)
+		}
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err

@@ -5,25 +5,30 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/url"
+	"time"
 )
 
 // ErrUnavailable is wrapped by the errors that may pass if the call is made again later.
 var ErrUnavailable = errors.New("unavailable")
 
-// A Store is a directory on some filesystem. Names are relative to it, in the form of io/fs.
-// It is safe for concurrent use.
+// A Store is a directory on some filesystem. Names are relative to it, in the form of io/fs,
+// and Stat also takes "..", "../.." and so on. It is safe for concurrent use.
 //
 // A call that fails may still have taken effect. A store never retries: it wraps ErrUnavailable and
 // leaves that to the Library. Where they apply, its errors match fs.ErrNotExist, fs.ErrPermission,
 // syscall.ENOSPC and syscall.EDQUOT. A call that waits on a network returns when ctx is done.
 type Store interface {
-	// String returns the URL of the directory.
+	// String returns the directory as a user would type it.
 	String() string
+
+	// URL returns the directory as a job must name it.
+	URL() url.URL
 
 	Stat(ctx context.Context, name string) (Info, error)
 
-	// List returns the base names in a directory.
-	List(ctx context.Context, dir string) ([]string, error)
+	// List returns what is in a directory, in name order.
+	List(ctx context.Context, dir string) ([]Entry, error)
 
 	// Read copies a file to w.
 	Read(ctx context.Context, name string, w io.Writer) error
@@ -54,10 +59,17 @@ type Store interface {
 
 // Info describes a file in a Store.
 type Info struct {
-	Size int64
-	Mode fs.FileMode
+	Size    int64
+	Mode    fs.FileMode
+	ModTime time.Time // by the store's clock
 
 	// Version changes when the file is replaced or written, and not when it is renamed.
 	// It has no spaces.
 	Version string
+}
+
+// An Entry is a file or a directory in a listing.
+type Entry struct {
+	Name string // the base name
+	Info
 }

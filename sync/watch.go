@@ -38,9 +38,9 @@ func (w watched) stat(ctx context.Context, name string) (info Info, err error) {
 	return info, err
 }
 
-func (w watched) list(ctx context.Context, dir string) (names []string, err error) {
-	err = w.do(ctx, func(ctx context.Context) (err error) { names, err = w.store.List(ctx, dir); return err })
-	return names, err
+func (w watched) list(ctx context.Context, dir string) (entries []Entry, err error) {
+	err = w.do(ctx, func(ctx context.Context) (err error) { entries, err = w.store.List(ctx, dir); return err })
+	return entries, err
 }
 
 func (w watched) stamp(ctx context.Context, name string) (stamp string, err error) {

@@ -19,7 +19,7 @@ var remote = regexp.MustCompile(`^[^/]*:|^(?i:hdfs)//`)
 
 // OpenStore returns the store for a library URL, or for the default library if url is "".
 // It does not connect.
-func OpenStore(url string) (jarsync.Store, error) {
+func OpenStore(url string, options hdfs.Options) (jarsync.Store, error) {
 	if url == "" {
 		url = os.Getenv("JARFS_LIBRARY")
 	}
@@ -30,7 +30,7 @@ func OpenStore(url string) (jarsync.Store, error) {
 		data, err := xdg.Data()
 		return local.Store(filepath.Join(data, "library")), err
 	case hasScheme && kind == "hdfs":
-		return hdfs.New(url)
+		return hdfs.New(url, options)
 	case remote.MatchString(url) && (kind != "file" || !scheme.MatchString(url)):
 		return nil, fmt.Errorf("%q is not a library; write hdfs://HOST:PORT/PATH, hdfs:///PATH or a local directory", url)
 	}

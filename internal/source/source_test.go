@@ -9,6 +9,7 @@ import (
 
 	"jarfs/internal/jartest"
 	"jarfs/internal/source"
+	"jarfs/sync/hdfs"
 )
 
 func workIn(t *testing.T) string {
@@ -117,7 +118,7 @@ func TestLibraries(t *testing.T) {
 		{url: "s3a://bucket/lib"}, {url: "viewfs:///lib"}, {url: "localhost:8020/lib"}, {url: "hdfs//localhost/lib"}, {url: "file:lib"},
 	} {
 		t.Setenv("JARFS_LIBRARY", c.env)
-		store, err := source.OpenStore(c.url)
+		store, err := source.OpenStore(c.url, hdfs.Options{})
 		if (err != nil) != (c.want == "") || err == nil && store.String() != c.want {
 			t.Errorf("%q: got %v, %v; want %q", c.url, store, err, c.want)
 		}

@@ -21,6 +21,7 @@ import (
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
+	"jarfs/sync/hdfs"
 )
 
 // cacheBytes can be small, since the kernel keeps the pages that it has read once.
@@ -29,12 +30,13 @@ const cacheBytes = 32 << 20
 // Config describes a mount. Its paths are absolute.
 type Config struct {
 	source.Layers
-	Mount    string
-	Library  string // "" for the one that the mount had before, or else the default
-	StateDir string
-	LogFile  string // "" for stderr
-	Timeout  time.Duration
-	ReadOnly bool
+	Mount       string
+	Library     string // "" for the one that the mount had before, or else the default
+	StateDir    string
+	LogFile     string // "" for stderr
+	Timeout     time.Duration
+	Replication int
+	ReadOnly    bool
 }
 
 // A Workspace is safe for concurrent use.
@@ -80,7 +82,7 @@ func (w *Workspace) load() error {
 	if err != nil {
 		return err
 	}
-	store, err := source.OpenStore(cmp.Or(w.config.Library, saved.Library))
+	store, err := source.OpenStore(cmp.Or(w.config.Library, saved.Library), hdfs.Options{Replication: w.config.Replication})
 	if err != nil {
 		return fmt.Errorf("--library: %w", err)
 	}

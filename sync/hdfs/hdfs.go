@@ -2,6 +2,7 @@
 package hdfs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,24 +21,33 @@ const stampKey = "user.jarfs.md5"
 
 // A Store is a directory on HDFS, which need not exist yet.
 type Store struct {
-	url  url.URL
-	pool *pool
+	url     url.URL
+	options Options
+	pool    *pool
+}
+
+// Options are what the Hadoop configuration leaves to the caller.
+type Options struct {
+	Replication int // of new files; 0 for the cluster's default
 }
 
 var _ jarsync.Store = (*Store)(nil)
 
 // New returns the store at hdfs://HOST:PORT/PATH, hdfs://NAMESERVICE/PATH or hdfs:///PATH.
 // It reads the Hadoop configuration and HADOOP_USER_NAME, and connects only when it is used.
-func New(rawURL string) (*Store, error) {
-	u, options, err := configure(rawURL)
+func New(rawURL string, options Options) (*Store, error) {
+	u, client, err := configure(rawURL)
 	if err != nil {
 		return nil, err
 	}
-	return &Store{url: u, pool: &pool{options: options}}, nil
+	return &Store{url: u, options: options, pool: &pool{options: client}}, nil
 }
 
 // String returns the URL, with the cluster named even if New was not given it.
 func (s *Store) String() string { return "hdfs://" + s.url.Host + s.url.Path }
+
+// URL implements sync.Store.
+func (s *Store) URL() url.URL { return s.url }
 
 // Close implements sync.Store.
 func (s *Store) Close() error {
@@ -52,24 +62,28 @@ func (s *Store) Stat(ctx context.Context, name string) (info jarsync.Info, err e
 	err = s.pool.with(ctx, func(c *gohdfs.Client) error {
 		fi, err := c.Stat(s.path(name))
 		if err == nil {
-			version := fmt.Sprintf("%d:%d:%d", fi.Sys().(*gohdfs.FileStatus).GetFileId(), fi.Size(), fi.ModTime().UnixMilli())
-			info = jarsync.Info{Size: fi.Size(), Mode: fi.Mode(), Version: version}
+			info = describe(fi)
 		}
 		return err
 	})
 	return info, err
 }
 
+func describe(fi fs.FileInfo) jarsync.Info {
+	version := fmt.Sprintf("%d:%d:%d", fi.Sys().(*gohdfs.FileStatus).GetFileId(), fi.Size(), fi.ModTime().UnixMilli())
+	return jarsync.Info{Size: fi.Size(), Mode: fi.Mode(), ModTime: fi.ModTime(), Version: version}
+}
+
 // List implements sync.Store.
-func (s *Store) List(ctx context.Context, dir string) (names []string, err error) {
+func (s *Store) List(ctx context.Context, dir string) (entries []jarsync.Entry, err error) {
 	err = s.pool.with(ctx, func(c *gohdfs.Client) error {
 		infos, err := c.ReadDir(s.path(dir))
-		for _, info := range infos {
-			names = append(names, info.Name())
+		for _, fi := range infos {
+			entries = append(entries, jarsync.Entry{Name: fi.Name(), Info: describe(fi)})
 		}
 		return err
 	})
-	return names, err
+	return entries, err
 }
 
 // Read implements sync.Store. It never seeks: after a Seek or ReadAt in a file of several blocks,
@@ -98,7 +112,7 @@ func (s *Store) Write(ctx context.Context, name string, r io.Reader, size int64)
 		}
 		const unit = 1 << 20 // a multiple of any checksum's span
 		blockSize := max(defaults.BlockSize, (size/unit+1)*unit)
-		file, err := c.CreateFile(s.path(name), defaults.Replication, blockSize, 0o644)
+		file, err := c.CreateFile(s.path(name), cmp.Or(s.options.Replication, defaults.Replication), blockSize, 0o644)
 		if err != nil {
 			return err
 		}

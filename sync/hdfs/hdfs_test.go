@@ -30,7 +30,7 @@ func start(t *testing.T, settings ...string) {
 
 func newStore(t *testing.T) jarsync.Store {
 	t.Helper()
-	store, err := hdfs.New("hdfs:///" + rand.Text() + "/lib")
+	store, err := hdfs.New("hdfs:///"+rand.Text()+"/lib", hdfs.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

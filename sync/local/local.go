@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -24,6 +25,9 @@ var _ jarsync.Store = Store("")
 
 func (s Store) String() string { return string(s) }
 
+// URL implements sync.Store.
+func (s Store) URL() url.URL { return url.URL{Scheme: "file", Path: string(s)} }
+
 func (s Store) path(name string) string { return filepath.Join(string(s), name) }
 
 // Stat implements sync.Store.
@@ -32,18 +36,29 @@ func (s Store) Stat(_ context.Context, name string) (jarsync.Info, error) {
 	if err != nil {
 		return jarsync.Info{}, err
 	}
+	return describe(info), nil
+}
+
+func describe(info fs.FileInfo) jarsync.Info {
 	version := fmt.Sprintf("%d:%d:%d", info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())
-	return jarsync.Info{Size: info.Size(), Mode: info.Mode(), Version: version}, nil
+	return jarsync.Info{Size: info.Size(), Mode: info.Mode(), ModTime: info.ModTime(), Version: version}
 }
 
 // List implements sync.Store.
-func (s Store) List(_ context.Context, dir string) ([]string, error) {
-	entries, err := os.ReadDir(s.path(dir))
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name()
+func (s Store) List(ctx context.Context, dir string) (entries []jarsync.Entry, err error) {
+	files, err := os.ReadDir(s.path(dir))
+	if err != nil {
+		return nil, err
 	}
-	return names, err
+	for _, file := range files {
+		switch info, err := s.Stat(ctx, filepath.Join(dir, file.Name())); {
+		case err == nil:
+			entries = append(entries, jarsync.Entry{Name: file.Name(), Info: info})
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
+		}
+	}
+	return entries, nil
 }
 
 // Read implements sync.Store.

@@ -21,9 +21,9 @@ func (h hooked) Stat(ctx context.Context, name string) (info jarsync.Info, err e
 	return info, err
 }
 
-func (h hooked) List(ctx context.Context, dir string) (names []string, err error) {
-	err = h.hook(ctx, "List "+dir, func() (err error) { names, err = h.Store.List(ctx, dir); return err })
-	return names, err
+func (h hooked) List(ctx context.Context, dir string) (entries []jarsync.Entry, err error) {
+	err = h.hook(ctx, "List "+dir, func() (err error) { entries, err = h.Store.List(ctx, dir); return err })
+	return entries, err
 }
 
 func (h hooked) Stamp(ctx context.Context, name string) (stamp string, err error) {

@@ -91,11 +91,16 @@ func (f fixture) stat(name string) jarsync.Info {
 	return info
 }
 
-func (f fixture) list(dir string) []string {
+func (f fixture) list(dir string) (names []string) {
 	f.Helper()
-	names, err := f.store.List(f.Context(), dir)
-	f.must(err)
-	return slices.Sorted(slices.Values(names))
+	entries, err := f.store.List(f.Context(), dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		f.must(err)
+	}
+	for _, e := range entries {
+		names = append(names, e.Name)
+	}
+	return names
 }
 
 func writeAndRead(f fixture) {
