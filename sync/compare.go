@@ -10,33 +10,12 @@ import (
 	"time"
 )
 
-const sidecarSuffix = ".md5"
+const (
+	sidecarSuffix  = ".md5"
+	longestSidecar = 4096 // a line of md5sum's, which Kite accepts, is far shorter
+)
 
 var errReplaced = fmt.Errorf("%w: another writer keeps replacing the jar", ErrUnavailable)
-
-// A stamp is what a jar's own inode says of it. A sidecar can't prove anything, since a writer
-// that is not jarfs can leave it beside other bytes. A stamp can: it holds only while the jar is
-// still the version that it names.
-type stamp struct {
-	md5     Digest
-	jar     string // the jar's Version
-	sidecar string // the Version of a sidecar that is known to be true, or "-"
-}
-
-const stampFormat = "1"
-
-func (s stamp) String() string {
-	return strings.Join([]string{stampFormat, s.md5.String(), s.jar, s.sidecar}, " ")
-}
-
-func parseStamp(text string) (s stamp, ok bool) {
-	fields := strings.Split(text, " ")
-	if len(fields) != 4 || fields[0] != stampFormat || s.md5.UnmarshalText([]byte(fields[1])) != nil {
-		return s, false
-	}
-	s.jar, s.sidecar = fields[2], fields[3]
-	return s, true
-}
 
 // A gap is what the library lacks of a jar.
 type gap int
@@ -50,37 +29,39 @@ const (
 // compare also returns what is known of the library's jar, unless the gap is lacksJar.
 func (u *Upload) compare(ctx context.Context) (gap, stamp, error) {
 	l, jar := u.library, u.jar
-	info, err := l.store.stat(ctx, jar.Name)
+	info, err := l.store.stat(ctx, u.target)
+	u.exists = err == nil
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return lacksJar, stamp{}, nil
 	case err != nil:
 		return lacksJar, stamp{}, err
 	case info.Mode.IsDir():
-		return lacksJar, stamp{}, fmt.Errorf("%q is a directory there; remove it, or rename the jar", jar.Name)
+		return lacksJar, stamp{}, fmt.Errorf("%q is a directory there; remove it, or rename the jar", u.target)
 	case info.Size != jar.Size || info.Version == u.differs:
 		return lacksJar, stamp{}, nil
 	}
 
-	text, err := l.store.stamp(ctx, jar.Name)
-	if errors.Is(err, ErrUnavailable) {
-		return lacksJar, stamp{}, err
+	stamped, ok, err := l.stampOf(ctx, u.target, info)
+	known := stamped
+	if err == nil && !ok {
+		known = stamp{jar: info.Version, sidecar: noSidecar}
+		known.md5, err = l.hash(ctx, u.target, info)
 	}
-	known, ok := parseStamp(text) // any other error only means that there is no evidence
-	if !ok || known.jar != info.Version {
-		known = stamp{jar: info.Version, sidecar: "-"}
-		if known.md5, err = l.hash(ctx, jar.Name, info); err != nil {
-			return lacksJar, stamp{}, err
-		}
+	if err != nil {
+		return lacksJar, stamp{}, err
 	}
 	if known.md5 != jar.MD5 {
 		u.differs = info.Version
 		return lacksJar, stamp{}, nil
 	}
 
-	g, err := l.checkSidecar(ctx, jar, &known)
-	if err == nil && known.String() != text {
-		err = l.tryStamp(ctx, jar.Name, known)
+	g := lacksNothing
+	if u.hasSidecar() {
+		g, err = l.checkSidecar(ctx, jar, &known)
+	}
+	if err == nil && known != stamped {
+		err = l.tryStamp(ctx, u.target, known)
 	}
 	return g, known, err
 }
@@ -94,7 +75,7 @@ func (l *Library) hash(ctx context.Context, name string, before Info) (Digest, e
 	for start, pause := time.Now(), newBackOff(time.Second); ; {
 		sum := md5.New()
 		readErr := l.store.read(ctx, name, sum)
-		if errors.Is(readErr, errStalled) {
+		if errors.Is(readErr, errStalled) || errors.Is(readErr, errors.ErrUnsupported) {
 			return Digest{}, readErr
 		}
 		switch after, err := l.store.stat(ctx, name); {
@@ -115,14 +96,13 @@ func (l *Library) hash(ctx context.Context, name string, before Info) (Digest, e
 
 // checkSidecar notes the sidecar's version in known if it is true.
 func (l *Library) checkSidecar(ctx context.Context, jar Jar, known *stamp) (gap, error) {
-	const longest = 4096 // a line of md5sum's, which Kite accepts, is far shorter
 	name := jar.Name + sidecarSuffix
 	info, err := l.store.stat(ctx, name)
 	if err == nil && info.Version == known.sidecar {
 		return lacksNothing, nil
 	}
 	var text strings.Builder
-	if err == nil && info.Size <= longest {
+	if err == nil && info.Size <= longestSidecar {
 		err = l.store.read(ctx, name, &text)
 	}
 	if errors.Is(err, ErrUnavailable) {
@@ -134,12 +114,4 @@ func (l *Library) checkSidecar(ctx context.Context, jar Jar, known *stamp) (gap,
 	}
 	known.sidecar = info.Version
 	return lacksNothing, nil
-}
-
-// tryStamp lets a refusal pass: without a stamp the next comparison is slower, and just as right.
-func (l *Library) tryStamp(ctx context.Context, name string, s stamp) error {
-	if err := l.store.setStamp(ctx, name, s.String()); errors.Is(err, ErrUnavailable) {
-		return err
-	}
-	return nil
 }

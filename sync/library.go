@@ -1,6 +1,7 @@
 // Package sync keeps jars in a shared library directory, and sends one only when it differs.
 //
-// The layout is that of Kite's JobClasspathHelper: NAME.jar, and NAME.jar.md5 beside it.
+// The layout is that of Kite's JobClasspathHelper: NAME.jar, and NAME.jar.md5 beside it. Jobs are
+// handed pinned copies, which never change.
 // docs/architecture.md explains the write order, and why it is safe under crashes and races.
 package sync
 
@@ -12,12 +13,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
+	"path"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+)
 
-	"github.com/cenkalti/backoff/v5"
+// What jarfs keeps beside the jars.
+const (
+	workDir   = ".jarfs"
+	tmpDir    = workDir + "/tmp"    // a directory for each upload
+	slotDir   = workDir + "/slot"   // a lock for each name
+	pinnedDir = workDir + "/pinned" // MD5/NAME
+	runsDir   = workDir + "/runs"   // a directory for each Run, and for each round of Collect
+	usedDir   = workDir + "/used"   // the lists of the runs that have ended
 )
 
 // A Digest is an MD5.
@@ -52,6 +63,7 @@ type Result string
 // The results of Publish.
 const (
 	Uploaded  Result = "uploaded"
+	Replaced  Result = "replaced"
 	Unchanged Result = "unchanged"
 )
 
@@ -73,20 +85,31 @@ func CheckName(name string) error {
 	return nil
 }
 
+// IsJar reports whether name ends in .jar, in any letter case.
+func IsJar(name string) bool { return strings.EqualFold(path.Ext(name), ".jar") }
+
 // A Library publishes jars to a Store. It is safe for concurrent use, also by many processes.
 type Library struct {
 	store   watched
 	timeout time.Duration
+	memory  memory
 }
 
 // NewLibrary returns the library in store. Work that makes no progress for timeout fails with
 // ErrUnavailable.
 func NewLibrary(store Store, timeout time.Duration) *Library {
-	return &Library{watched{store, timeout}, timeout}
+	return &Library{store: watched{store, timeout}, timeout: timeout}
 }
 
 // String returns the library's URL.
 func (l *Library) String() string { return l.store.store.String() }
+
+// URL returns the URL by which a job names a file of the library.
+func (l *Library) URL(name string) *url.URL {
+	u := l.store.store.URL()
+	u.Path = path.Join(u.Path, name)
+	return &u
+}
 
 // Close closes the store.
 func (l *Library) Close() error { return l.store.store.Close() }
@@ -108,48 +131,29 @@ func (l *Library) root(ctx context.Context) (Info, error) {
 	return info, err
 }
 
+// makeRoot returns the mode for the directories under workDir. Whoever may write the library must be
+// able to take its slots, and to clear them.
+func (l *Library) makeRoot(ctx context.Context) (fs.FileMode, error) {
+	root, err := l.root(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = l.store.mkdirAll(ctx, ".", 0o755)
+	}
+	return 0o755 | root.Mode&0o022, err
+}
+
+// makeDirs makes directories under workDir.
+func (l *Library) makeDirs(ctx context.Context, dirs ...string) error {
+	perm, err := l.makeRoot(ctx)
+	for _, dir := range dirs {
+		if err == nil {
+			err = l.store.mkdirAll(ctx, dir, perm)
+		}
+	}
+	return err
+}
+
 // Publish makes the library hold jar, with a true sidecar. If it fails, the library holds a whole
 // jar of that name, the old or the new, or none if it had none. Calling it again is always safe.
 func (l *Library) Publish(ctx context.Context, jar Jar) (Result, error) {
 	return l.NewUpload(jar).Commit(ctx)
-}
-
-// retry repeats attempt while the store is unavailable, for up to the timeout after it first was.
-func (l *Library) retry(ctx context.Context, attempt func() error) error {
-	var since time.Time
-	for pause := newBackOff(time.Second); ; {
-		err := attempt()
-		if !errors.Is(err, ErrUnavailable) || errors.Is(err, errStalled) {
-			return l.wrap(err)
-		}
-		if since.IsZero() {
-			since = time.Now()
-		}
-		left := l.timeout - time.Since(since)
-		if left <= 0 || sleep(ctx, min(left, pause.NextBackOff())) != nil {
-			return l.wrap(err)
-		}
-	}
-}
-
-func (l *Library) wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("library %s: %w", l, err)
-}
-
-func newBackOff(longest time.Duration) backoff.BackOff {
-	pause := backoff.NewExponentialBackOff()
-	pause.InitialInterval, pause.MaxInterval = 5*time.Millisecond, longest
-	return pause
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -32,7 +33,7 @@ func (l *Library) acquire(ctx context.Context, tmp, slot string) error {
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err
-		case slices.Contains(files, path.Base(tmp)+sumSuffix):
+		case len(files) > 0 && strings.HasPrefix(files[0], path.Base(tmp)):
 			return nil // the rename took effect after all
 		case len(files) == 0:
 			// Either the holder has just left, or the rename failed for a reason of its own.

@@ -10,14 +10,9 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"time"
 )
 
 const (
-	workDir = ".jarfs"
-	tmpDir  = workDir + "/tmp"
-	slotDir = workDir + "/slot"
-
 	dataSuffix = ".data"
 	sumSuffix  = ".sum"
 )
@@ -27,6 +22,8 @@ const (
 type Upload struct {
 	library *Library
 	jar     Jar
+	target  string // jar.Name, or a path under workDir, which gets no sidecar
+	exists  bool   // the last comparison found a file there
 	differs string // a Version of the library's jar that need not be hashed again
 
 	// What Send has put in the store, if token is not "".
@@ -37,7 +34,7 @@ type Upload struct {
 }
 
 // NewUpload returns an upload of jar that has done nothing yet.
-func (l *Library) NewUpload(jar Jar) *Upload { return &Upload{library: l, jar: jar} }
+func (l *Library) NewUpload(jar Jar) *Upload { return &Upload{library: l, jar: jar, target: jar.Name} }
 
 // Send transfers what the library lacks, under names that no reader uses.
 func (u *Upload) Send(ctx context.Context) error {
@@ -63,7 +60,7 @@ func (u *Upload) Discard(ctx context.Context) {
 	if u.token == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(u.library.timeout/4, 2*time.Second))
+	ctx, cancel := u.library.briefly(ctx)
 	defer cancel()
 	_ = u.library.store.removeAll(ctx, u.tmp())
 	if u.claimed {
@@ -72,9 +69,20 @@ func (u *Upload) Discard(ctx context.Context) {
 	u.reset()
 }
 
-func (u *Upload) reset()       { *u = Upload{library: u.library, jar: u.jar, differs: u.differs} }
-func (u *Upload) tmp() string  { return path.Join(tmpDir, u.token) }
-func (u *Upload) slot() string { return path.Join(slotDir, u.jar.Name) }
+func (u *Upload) reset() {
+	*u = Upload{library: u.library, jar: u.jar, target: u.target, differs: u.differs}
+}
+
+func (u *Upload) hasSidecar() bool { return u.target == u.jar.Name }
+func (u *Upload) tmp() string      { return path.Join(tmpDir, u.token) }
+
+// slot is not the same for a pin, so that a jar and its pin can be sent side by side.
+func (u *Upload) slot() string {
+	if u.hasSidecar() {
+		return path.Join(slotDir, u.jar.Name)
+	}
+	return path.Join(slotDir, u.jar.Name+".pin")
+}
 
 // attempt starts afresh after each failure, since a call that failed may have taken effect.
 func (u *Upload) attempt(ctx context.Context, step func() error) error {
@@ -103,18 +111,19 @@ func (u *Upload) send(ctx context.Context) error {
 		u.Discard(ctx)
 		return nil
 	}
-	return err
+	return fenced(err)
 }
 
 func (u *Upload) writeFiles(ctx context.Context) error {
-	if err := u.makeDirs(ctx); err != nil {
+	if err := u.library.makeDirs(ctx, slotDir, u.tmp()); err != nil {
 		return err
 	}
-	digits := u.jar.MD5.String()
-	sum, err := u.write(ctx, sumSuffix, strings.NewReader(digits), int64(len(digits)))
-	u.sidecar = sum.Version
-	if err != nil || !u.hasData {
-		return err
+	if u.sidecar = noSidecar; u.hasSidecar() {
+		digits := u.jar.MD5.String()
+		sum, err := u.write(ctx, sumSuffix, strings.NewReader(digits), int64(len(digits)))
+		if u.sidecar = sum.Version; err != nil || !u.hasData {
+			return err
+		}
 	}
 	// The stamp and the sidecar must be true of the bytes that were sent, whatever the caller has hashed.
 	sent := md5.New()
@@ -125,24 +134,7 @@ func (u *Upload) writeFiles(ctx context.Context) error {
 	if Digest(sent.Sum(nil)) != u.jar.MD5 {
 		return fmt.Errorf("the local copy of %q has changed since it was hashed; copy it again", u.jar.Name)
 	}
-	return u.library.tryStamp(ctx, path.Join(u.tmp(), u.token+dataSuffix), stamp{u.jar.MD5, data.Version, sum.Version})
-}
-
-func (u *Upload) makeDirs(ctx context.Context) error {
-	store := u.library.store
-	root, err := u.library.root(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = store.mkdirAll(ctx, ".", 0o755)
-	}
-	if err != nil {
-		return err
-	}
-	// Whoever may write the library must be able to take its slots, and to clear them.
-	perm := 0o755 | root.Mode&0o022
-	if err := store.mkdirAll(ctx, slotDir, perm); err != nil {
-		return err
-	}
-	return store.mkdirAll(ctx, u.tmp(), perm)
+	return u.library.tryStamp(ctx, path.Join(u.tmp(), u.token+dataSuffix), stamp{u.jar.MD5, data.Version, u.sidecar})
 }
 
 func (u *Upload) write(ctx context.Context, suffix string, content io.Reader, size int64) (Info, error) {
@@ -176,16 +168,24 @@ func (u *Upload) commit(ctx context.Context, result *Result) error {
 	case found == lacksJar && !u.hasData:
 		return errReplaced
 	case found == lacksJar:
-		if err := l.store.removeAll(ctx, sidecar); err != nil {
-			return err
+		if u.hasSidecar() {
+			err = l.store.removeAll(ctx, sidecar)
+		} else {
+			err = l.makeDirs(ctx, path.Dir(u.target))
 		}
-		*result = Uploaded // also if the reply is lost, and the next attempt finds the jar there
-		err = l.store.rename(ctx, data, u.jar.Name)
+		if err != nil {
+			return fenced(err)
+		}
+		// This stands if the reply is lost, and the next attempt finds the jar there.
+		if *result = Uploaded; u.exists {
+			*result = Replaced
+		}
+		err = l.store.rename(ctx, data, u.target)
 	default:
 		known.sidecar = u.sidecar
 		err = errors.Join(l.store.removeAll(ctx, data), l.tryStamp(ctx, u.jar.Name, known))
 	}
-	if err == nil {
+	if err == nil && u.hasSidecar() {
 		err = l.store.rename(ctx, sum, sidecar)
 	}
 	if err == nil {
@@ -194,7 +194,7 @@ func (u *Upload) commit(ctx context.Context, result *Result) error {
 	return fenced(err)
 }
 
-// fenced makes the loss of our files a reason to start again. A writer that waited too long took them.
+// fenced makes the loss of our files a reason to start again. A writer that waited too long, or Collect, took them.
 func fenced(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w: another writer cleared this upload: %w", ErrUnavailable, err)

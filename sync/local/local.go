@@ -100,6 +100,10 @@ func mkdirAll(dir string, perm fs.FileMode) error {
 	} else if err != nil {
 		return err
 	}
+	if parent, err := os.Stat(filepath.Dir(dir)); err == nil && perm&0o020 != 0 {
+		// As on HDFS, the group that shares the library. It fails for one that we are not in.
+		_ = os.Chown(dir, -1, int(parent.Sys().(*syscall.Stat_t).Gid))
+	}
 	info, err := os.Stat(dir)
 	if err != nil || info.Mode().Perm() == perm {
 		return err
@@ -122,7 +126,13 @@ func (s Store) Rename(_ context.Context, from, to string) error {
 }
 
 // RemoveAll implements sync.Store.
-func (s Store) RemoveAll(_ context.Context, name string) error { return os.RemoveAll(s.path(name)) }
+func (s Store) RemoveAll(_ context.Context, name string) error {
+	err := os.RemoveAll(s.path(name))
+	if errors.Is(err, syscall.ENOTEMPTY) { // somebody is still filling it
+		return fmt.Errorf("%w: %w", jarsync.ErrUnavailable, err)
+	}
+	return err
+}
 
 // SetStamp implements sync.Store.
 func (Store) SetStamp(context.Context, string, string) error { return errors.ErrUnsupported }

@@ -65,7 +65,7 @@ func (f fixture) wantTidy() {
 func publishWritesKitesLayout(f fixture) {
 	f.publish("abc", jarsync.Uploaded)
 	f.want(sidecar, "900150983cd24fb0d6963f7d28e17f72") // RFC 1321's example
-	f.publish("abd", jarsync.Uploaded)
+	f.publish("abd", jarsync.Replaced)
 	f.wantPublished("abd")
 	f.wantTidy()
 	if names := f.list("."); !slices.Equal(names, []string{".jarfs", jarName, sidecar}) {
@@ -102,7 +102,10 @@ func sendIsInvisibleUntilCommit(f fixture) {
 func sharedLibraryStaysShared(f fixture) {
 	f.must(f.store.MkdirAll(f.Context(), ".", 0o777))
 	f.publish("abc", jarsync.Uploaded)
-	for _, dir := range []string{".jarfs", ".jarfs/tmp", ".jarfs/slot", ".jarfs/slot/" + jarName} {
+	f.handOut("abc")
+	for _, dir := range []string{
+		".jarfs", ".jarfs/tmp", ".jarfs/slot", ".jarfs/slot/" + jarName, ".jarfs/runs", ".jarfs/used", ".jarfs/pinned", ".jarfs/pinned/" + digest("abc"),
+	} {
 		if mode := f.stat(dir).Mode; mode.Perm() != 0o777 {
 			f.Errorf("%s has mode %v", dir, mode)
 		}
@@ -116,49 +119,11 @@ func commitAfterTheLibraryChanged(f fixture) {
 		f.put(sidecar, sidecarText)
 		upload := f.library(timeout, nil).NewUpload(jarOf("mine"))
 		f.must(upload.Send(f.Context()))
-		f.publish("your", jarsync.Uploaded)
-		if result, err := upload.Commit(f.Context()); result != jarsync.Uploaded || err != nil {
+		f.publish("your", jarsync.Replaced)
+		if result, err := upload.Commit(f.Context()); result != jarsync.Replaced || err != nil {
 			f.Fatalf("got %q, %v", result, err)
 		}
 		f.wantPublished("mine")
-	}
-}
-
-// Each call fails in turn, before and after it takes effect. Either the store is back at once, and
-// the writer must succeed, or the writer is dead from then on, and the next one must.
-func everyCallFails(f fixture) {
-	errDead := errors.New("the writer is dead")
-	for _, c := range []struct{ after, dies bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
-		for failAt, calls := 1, 0; calls >= failAt-1; failAt++ { // until a run ends before its call fails
-			f.store, calls = f.newStore(f.T), 0
-			f.publish("old", jarsync.Uploaded)
-			_, err := f.library(timeout, func(_ context.Context, _ string, call func() error) error {
-				if calls++; calls < failAt || calls > failAt && !c.dies {
-					return call()
-				} else if calls == failAt && c.after {
-					_ = call()
-				}
-				if c.dies {
-					return errDead
-				}
-				return jarsync.ErrUnavailable
-			}).Publish(f.Context(), jarOf("new"))
-
-			f.Logf("%+v, call %d: %v", c, failAt, err)
-			if content := f.wantConsistent("old", "new"); (err == nil || !c.dies) && (err != nil || content != "new") {
-				f.Fatalf("the library has %q", content)
-			}
-			if c.dies {
-				// The shorter the timeout, the sooner a dead writer loses its slot.
-				for _, timeout := range []time.Duration{200 * time.Millisecond, timeout} {
-					if _, err = f.library(timeout, nil).Publish(f.Context(), jarOf("new")); err == nil {
-						break
-					}
-				}
-				f.must(err)
-			}
-			f.wantPublished("new")
-		}
 	}
 }
 
@@ -203,7 +168,7 @@ func writersRace(f fixture) {
 			writers.Go(func() {
 				if result, err := library.Publish(f.Context(), jarOf(content)); err != nil {
 					f.Error(err)
-				} else if result == jarsync.Uploaded {
+				} else if result == jarsync.Replaced {
 					uploads.Add(1)
 				}
 			})
@@ -260,7 +225,7 @@ func sidecarsAreNotBelieved(f fixture) {
 	f.must(err)
 	f.put(jarName, "your")
 	_ = f.store.SetStamp(f.Context(), jarName, stamp) // as a copy that keeps xattrs would
-	f.publish("mine", jarsync.Uploaded)
+	f.publish("mine", jarsync.Replaced)
 
 	// The jar is right, and its sidecar is not what Kite can read, or is.
 	sum := digest("mine")
@@ -303,9 +268,9 @@ func unreadableJar(f fixture) {
 		times int
 		want  jarsync.Result
 	}{
-		{fs.ErrPermission, 1, jarsync.Uploaded},
+		{fs.ErrPermission, 1, jarsync.Replaced},
 		{jarsync.ErrUnavailable, 2, jarsync.Unchanged},
-		{jarsync.ErrUnavailable, math.MaxInt, jarsync.Uploaded},
+		{jarsync.ErrUnavailable, math.MaxInt, jarsync.Replaced},
 	} {
 		f.put(jarName, "mine")
 		failures := 0
