@@ -21,6 +21,9 @@ func WriteDetached(w io.Writer, a *jar.Archive) error {
 	return a.WriteCopy(w, manifest, func(name string) bool { return !merge.OfItsJar(path.Dir(name), path.Base(name)) })
 }
 
+// ProtectedJar is the name for what WriteProtected writes. It goes first on a flat class path.
+const ProtectedJar = "jarfs-protected.jar"
+
 // WriteProtected writes the jar of what Protected returned. Each package keeps its title and
 // versions, and each file its copies for every release of Java.
 func (v *View) WriteProtected(w io.Writer, files []jar.Entry) error {

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"math"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
@@ -68,7 +71,11 @@ func notFound(view *resolve.View, name string) error {
 	if slices.ContainsFunc(meanings(name), isOfJDK) {
 		return fmt.Errorf("no jar has %q; its package is the JDK's", name)
 	}
-	if near := nearby(view, name); near != nil {
+	near := nearby(view, name)
+	if near == nil {
+		near = misspelt(view, name)
+	}
+	if near != nil {
 		return fmt.Errorf("no jar has %q; there is %s", name, abridge(near, false))
 	}
 	return fmt.Errorf("no jar has %q", name)
@@ -104,4 +111,32 @@ func named(view *resolve.View, base string) (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// misspelt returns the class whose name is closest, if its last element is a slip or two away.
+func misspelt(view *resolve.View, name string) []string {
+	want := strings.ToLower(dotted(strings.TrimSuffix(strings.TrimSpace(name), ".class")))
+	base := want[strings.LastIndexByte(want, '.')+1:]
+	slips, best, least := 2+len(base)/8, "", math.MaxInt
+	for _, p := range view.Order() {
+		for e := range p.Archive.Entries() {
+			other, ok := strings.CutSuffix(e.Base(), ".class")
+			if !ok || max(len(other)-len(base), len(base)-len(other)) > slips {
+				continue
+			}
+			inBase := levenshtein.ComputeDistance(base, strings.ToLower(other))
+			if inBase > slips {
+				continue
+			}
+			// A short name is close to anything, unless the package is the same too.
+			inWhole := levenshtein.ComputeDistance(want, strings.ToLower(dotted(strings.TrimSuffix(e.Name(), ".class"))))
+			if inWhole < least && (2*inBase < len(base) || inWhole == inBase) {
+				best, least = e.Name(), inWhole
+			}
+		}
+	}
+	if best == "" {
+		return nil
+	}
+	return []string{jar.Quote(best)}
 }

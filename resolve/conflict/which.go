@@ -33,21 +33,25 @@ type Copy struct {
 // Which takes a class or a resource as people write it. It returns an answer for each file that the
 // name can mean, which is nearly always one, or an error that suggests another name.
 func Which(view *resolve.View, name string) (answers []Answer, err error) {
+	paths, err := Locate(view, name)
 	jars := describe(view)
-	meant := name
+	for _, path := range paths {
+		node, inTree := view.Lookup(path)
+		answers = append(answers, Answer{name, path, inTree && !node.IsDir(), isOfJDK(path), judge(view, jars, view.Copies(path))})
+	}
+	return answers, err
+}
+
+// Locate is Which, for a caller that needs only the paths.
+func Locate(view *resolve.View, name string) ([]string, error) {
 	if inner := unwrap(name); inner != "" && view.Copies(name) == nil {
-		meant = inner
+		name = inner
 	}
-	for _, path := range meanings(meant) {
-		if copies := view.Copies(path); copies != nil {
-			node, inTree := view.Lookup(path)
-			answers = append(answers, Answer{name, path, inTree && !node.IsDir(), isOfJDK(path), judge(view, jars, copies)})
-		}
+	paths := slices.DeleteFunc(meanings(name), func(path string) bool { return view.Copies(path) == nil })
+	if len(paths) == 0 {
+		return nil, notFound(view, name)
 	}
-	if answers == nil {
-		return nil, notFound(view, meant)
-	}
-	return answers, nil
+	return paths, nil
 }
 
 func judge(view *resolve.View, jars jars, entries []jar.Entry) []Copy {

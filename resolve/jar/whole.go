@@ -2,6 +2,7 @@ package jar
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 )
@@ -27,6 +28,22 @@ func CheckContent(file *os.File) error {
 		}
 	}
 	return nil
+}
+
+// CopyWhole copies the jar's own bytes to w, and returns them for reading again. It fails unless they
+// are one complete jar, and still the one that was indexed.
+func (a *Archive) CopyWhole(w io.Writer) (*io.SectionReader, error) {
+	if err := CheckWhole(a.file); err != nil {
+		return nil, err
+	}
+	if _, err := io.Copy(w, io.NewSectionReader(a.file, 0, a.info.Size())); err != nil {
+		return nil, err
+	}
+	now, err := a.file.Stat()
+	if err == nil && (now.Size() != a.info.Size() || !now.ModTime().Equal(a.info.ModTime())) {
+		err = errors.New("it was written while it was read; try again when the build has ended")
+	}
+	return io.NewSectionReader(a.file, 0, a.info.Size()), err
 }
 
 func indexWhole(file *os.File) (*Archive, error) {

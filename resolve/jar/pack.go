@@ -1,0 +1,53 @@
+package jar
+
+import (
+	"archive/zip"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/flate"
+)
+
+// packedAt is a month after the zip format's first day, which some time zones would put before it.
+var packedAt = time.Date(1980, time.February, 1, 0, 0, 0, 0, time.UTC)
+
+// Pack writes a class directory as a jar whose bytes depend only on the names and contents of its
+// files. It leaves out what is hidden, such as .git and .env, and returns the paths of that.
+func (a *Archive) Pack(w io.Writer) (hidden []string, err error) {
+	files := map[string]Entry{}
+	var names []string
+	for e := range a.Entries() {
+		if at := strings.Index("/"+e.Name(), "/."); at >= 0 {
+			top, _, _ := strings.Cut(e.Name()[at:], "/")
+			hidden = append(hidden, e.Name()[:at]+top)
+			continue
+		}
+		files[e.Name()], names = e, append(names, e.Name())
+		for dir := path.Dir(e.Name()); dir != "."; dir = path.Dir(dir) { // class-path scanners look for these
+			names = append(names, dir+"/")
+		}
+	}
+	slices.Sort(hidden)
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if i := slices.Index(names, ManifestName); i >= 0 { // JarInputStream finds it only at the start
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, ManifestName)
+	}
+
+	out := zip.NewWriter(w)
+	deflater, _ := flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
+	out.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { deflater.Reset(w); return deflater, nil })
+	for _, name := range names {
+		file, err := out.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: packedAt})
+		if e, ok := files[name]; ok && err == nil {
+			err = e.copyTo(file)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return slices.Compact(hidden), out.Close()
+}
