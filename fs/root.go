@@ -10,6 +10,7 @@ import (
 
 	"jarfs/internal/workspace"
 	"jarfs/resolve"
+	jarsync "jarfs/sync"
 )
 
 // rootDir holds, in this order of precedence: our own names, staged jars, drafts and the tree.
@@ -58,7 +59,7 @@ func (rootDir) children(s *Server) []child {
 	for _, name := range slices.Sorted(maps.Keys(scratch)) {
 		children = append(children, child{name, draftFile{scratch[name]}})
 	}
-	tree := slices.DeleteFunc(treeChildren(snapshot.View.Root()), func(c child) bool { return workspace.IsJar(c.name) })
+	tree := slices.DeleteFunc(treeChildren(snapshot.View.Root()), func(c child) bool { return jarsync.IsJar(c.name) })
 	seen := map[string]bool{}
 	return slices.DeleteFunc(append(children, tree...), func(c child) bool {
 		hidden := seen[c.name]

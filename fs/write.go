@@ -4,6 +4,7 @@ import (
 	"bazil.org/fuse"
 
 	"jarfs/internal/workspace"
+	jarsync "jarfs/sync"
 )
 
 func (s *Server) create(r *fuse.CreateRequest) error {
@@ -57,7 +58,7 @@ func jarName(file node) string {
 			name = f.file.Name()
 		}
 	}
-	if !workspace.IsJar(name) {
+	if !jarsync.IsJar(name) {
 		return ""
 	}
 	return name

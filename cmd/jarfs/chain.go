@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,27 +50,28 @@ func isJarFile(path string) bool {
 type openChain struct {
 	view     *resolve.View
 	warnings []string // never nil
+	library  string   // the mount's, or ""
 	stale    bool     // a jar is no longer what the mount shows
 }
 
-// open opens the jars, and prints the warnings.
-func (f *chainFlags) open() (c openChain, err error) {
+// open opens the jars, and prints the warnings. The timeout is for those on HDFS.
+func (f *chainFlags) open(timeout time.Duration) (c openChain, err error) {
 	if f.mount != "" {
 		c, err = openMounted(f.mount)
 	} else {
-		c, err = f.openLayers()
+		c, err = f.openLayers(timeout)
 	}
 	c.warnings = append([]string{}, c.warnings...)
 	warn(c.warnings)
 	return c, err
 }
 
-func (f *chainFlags) openLayers() (c openChain, err error) {
+func (f *chainFlags) openLayers(timeout time.Duration) (c openChain, err error) {
 	layers, err := f.layers.parse()
 	if err != nil {
 		return c, err
 	}
-	loaders, err := layers.Open("")
+	loaders, err := layers.Open("", timeout)
 	if err != nil {
 		return c, err
 	}
@@ -90,7 +92,7 @@ func openMounted(given string) (c openChain, err error) {
 	if err != nil {
 		return c, fmt.Errorf("the mount's jars have changed, so mount again: %w", err)
 	}
-	c = openChain{resolve.NewView(chain, 0), status.ChainWarnings, len(changed) > 0}
+	c = openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Library, len(changed) > 0}
 	for _, path := range changed {
 		c.warnings = append(c.warnings, fmt.Sprintf("%q has changed since it was mounted; the tree has it as it was until you mount again", path))
 	}

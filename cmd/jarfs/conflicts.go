@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jarfs/internal/source"
 	"jarfs/resolve/conflict"
 )
 
@@ -58,7 +59,7 @@ type conflictsResult struct {
 }
 
 func (f *conflictsFlags) run() error {
-	chain, err := f.chain.open()
+	chain, err := f.chain.open(source.DefaultTimeout)
 	if err != nil {
 		return err
 	}

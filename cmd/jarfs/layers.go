@@ -10,8 +10,8 @@ import (
 	"jarfs/resolve"
 )
 
-const classPathHelp = `CP is a class path: jars, class directories, 'dir/*', 'dir/*.jar' and file: URLs, joined by ':'
-or ','. @FILE reads them from a file. Quote wildcards, so that the shell leaves them alone.`
+const classPathHelp = `CP is a class path: jars, class directories, 'dir/*', 'dir/*.jar', and file: and hdfs: URLs, joined
+by ':' or ','. @FILE reads them from a file. Quote wildcards, so that the shell leaves them alone.`
 
 var layerFlagNames = []string{"parent", "child", "order", "protect", "release"}
 

@@ -23,6 +23,11 @@ func (f failure) Unwrap() error { return f.error }
 // A finding is what a check was asked to look for.
 type finding struct{ error }
 
+// An exitStatus is that of a command which jarfs ran, and which has spoken for itself.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 // doing marks the errors of a command's body as failures.
 func doing(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -46,11 +51,15 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), whichCommand(), conflictsCommand(), serveCommand())
+	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), whichCommand(), conflictsCommand(),
+		pushCommand(), prepareCommand(), libraryCommand(), serveCommand())
 
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
 	}
 	fmt.Fprintln(os.Stderr, "jarfs:", err)
 	if errors.As(err, new(finding)) {

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +15,11 @@ import (
 )
 
 type mountFlags struct {
-	layers         layerFlags
-	library, state string
-	timeout        time.Duration
-	readOnly       bool
-	foreground     bool
+	layers     layerFlags
+	library    libraryFlags
+	state      string
+	readOnly   bool
+	foreground bool
 }
 
 func mountCommand() *cobra.Command {
@@ -42,9 +41,8 @@ func mountCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.layers.add(cmd)
-	flags.StringVar(&f.library, "library", "", "hdfs:// `URL` or directory to publish to (default: the mount's last, $JARFS_LIBRARY, ~/.local/share/jarfs/library)")
+	f.library.addForUploads(cmd, "the mount's last, ")
 	flags.StringVar(&f.state, "state", "", "`DIR` for the staged jars (default: one for each MOUNT, in ~/.local/state/jarfs)")
-	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long a transfer may make no progress")
 	flags.BoolVar(&f.readOnly, "read-only", false, "refuse copies, and leave the library alone")
 	flags.BoolVarP(&f.foreground, "foreground", "f", false, "stay in the foreground, and log to stderr")
 	return cmd
@@ -57,16 +55,7 @@ func (f *mountFlags) check(cmd *cobra.Command) error {
 	if err := f.layers.check(cmd); err != nil {
 		return err
 	}
-	if f.timeout <= 0 {
-		return errors.New("--timeout must be above zero, such as 30s")
-	}
-	// An unset shell variable must not quietly select the default.
-	for _, name := range []string{"library", "state"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
-		}
-	}
-	return nil
+	return cmp.Or(f.library.check(cmd), notEmpty(cmd, "state"))
 }
 
 func (f *mountFlags) mount(dir string) error {
@@ -84,7 +73,7 @@ func (f *mountFlags) mount(dir string) error {
 }
 
 func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
-	config = workspace.Config{Library: f.library, Timeout: f.timeout, ReadOnly: f.readOnly}
+	config = workspace.Config{Library: f.library.url, Transfer: f.library.Transfer, ReadOnly: f.readOnly}
 	if config.Mount, err = realPath(dir); err != nil {
 		return config, err
 	}
@@ -107,10 +96,4 @@ func stateDir(given, mount string) (string, error) {
 		return "", err
 	}
 	return realPath(filepath.Join(home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(mount)))))
-}
-
-func warn(warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "jarfs: warning:", warning)
-	}
 }

@@ -1,15 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"jarfs/internal/source"
 	"jarfs/resolve/conflict"
 )
 
@@ -47,7 +46,7 @@ type whichResult struct {
 }
 
 func which(flags *chainFlags, names []string, asJSON bool) error {
-	chain, err := flags.open()
+	chain, err := flags.open(source.DefaultTimeout)
 	if err != nil {
 		return err
 	}
@@ -80,11 +79,4 @@ func below(dir, path string) (string, bool) {
 	absPath, pathErr := filepath.Abs(path)
 	inside, ok := strings.CutPrefix(absPath, absDir+"/")
 	return inside, ok && dir != "" && dirErr == nil && pathErr == nil
-}
-
-func jsonOut() *json.Encoder {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false) // for <init>
-	return encoder
 }

@@ -19,7 +19,7 @@ import (
 // their "//", since lib:/opt/a.jar is two entries.
 var scheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://[^/,\n]*|(file|local|hdfs):/)`)
 
-// Parse splits class-path text into absolute patterns, and reads each @FILE.
+// Parse splits class-path text into absolute patterns and hdfs: URLs, and reads each @FILE.
 // An empty entry is nothing, and not the working directory that the JVM would take it for.
 func Parse(texts ...string) ([]string, error) {
 	var patterns []string
@@ -32,7 +32,10 @@ func Parse(texts ...string) ([]string, error) {
 			}
 		}
 		for _, entry := range entries {
-			path, err := localPath(entry)
+			path, err := entry, error(nil)
+			if !onHDFS.MatchString(entry) {
+				path, err = localPath(entry)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -48,8 +51,11 @@ func Parse(texts ...string) ([]string, error) {
 	return patterns, nil
 }
 
-// missingPart returns what follows the last element of an absolute path that exists.
+// missingPart returns what follows the last element of an absolute path that exists, or all of a URL.
 func missingPart(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	}
 	dir := path
 	for dir != "/" && !exists(dir) {
 		dir = filepath.Dir(dir)
@@ -126,7 +132,7 @@ func localPath(entry string) (string, error) {
 	}
 	kind, rest, _ := strings.Cut(entry, ":")
 	if !strings.EqualFold(kind, "file") && !strings.EqualFold(kind, "local") {
-		return "", fmt.Errorf("%q is not on this machine; fetch it, and name the local copy", entry)
+		return "", fmt.Errorf("%q is not on this machine or on HDFS; fetch it, and name the local copy", entry)
 	}
 	if afterSlashes, ok := strings.CutPrefix(rest, "//"); ok {
 		if rest = strings.TrimPrefix(afterSlashes, "localhost"); !filepath.IsAbs(rest) {

@@ -21,13 +21,16 @@ func (o *opener) openClassPath(patterns []string) (entries []entry, err error) {
 	earlier := len(o.warnings)
 	var paths []string
 	for _, pattern := range patterns {
-		matches, err := expand(pattern)
-		if err != nil {
-			if err := o.skip(pattern, err); err != nil {
+		found, remote := o.fetched[pattern]
+		if !remote {
+			found.paths, found.skipped = disk.expand(pattern)
+		}
+		if found.skipped != nil {
+			if err := o.skip(pattern, found.skipped); err != nil {
 				return nil, err
 			}
 		}
-		paths = append(paths, matches...)
+		paths = append(paths, found.paths...)
 	}
 
 	archives, errs := o.open(paths)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"jarfs/internal/xdg"
 	jarsync "jarfs/sync"
@@ -17,9 +18,29 @@ import (
 // that name would have every copy succeed and none arrive.
 var remote = regexp.MustCompile(`^[^/]*:|^(?i:hdfs)//`)
 
-// OpenStore returns the store for a library URL, or for the default library if url is "".
-// It does not connect.
-func OpenStore(url string, options hdfs.Options) (jarsync.Store, error) {
+// DefaultTimeout is how long a transfer may make no progress, unless the user says.
+const DefaultTimeout = 30 * time.Second
+
+// Transfer says how to move jars to and from a library.
+type Transfer struct {
+	Timeout     time.Duration
+	Replication int // 0 for the cluster's default
+}
+
+// OpenLibrary returns the library at url, or the default one if url is "". It does not connect.
+func OpenLibrary(url string, transfer Transfer) (*jarsync.Library, error) {
+	store, err := openStore(url, hdfs.Options{Replication: transfer.Replication})
+	if err != nil {
+		return nil, err
+	}
+	library := jarsync.NewLibrary(store, transfer.Timeout)
+	if cache, err := xdg.Cache(); err == nil {
+		library = library.WithMemory(filepath.Join(cache, "digests"))
+	}
+	return library, nil
+}
+
+func openStore(url string, options hdfs.Options) (jarsync.Store, error) {
 	if url == "" {
 		url = os.Getenv("JARFS_LIBRARY")
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
@@ -23,6 +24,7 @@ type Layers struct {
 // Loaders are opened Layers. They never change, and are safe for concurrent use.
 type Loaders struct {
 	Warnings []string
+	Indexed  time.Time // before any jar was read
 
 	chain  resolve.Chain // without its child
 	child  []entry
@@ -30,9 +32,13 @@ type Loaders struct {
 }
 
 // Open indexes the layers. It never looks into mount, the real path at which they will be shown, or "".
-func (l Layers) Open(mount string) (*Loaders, error) {
+// The timeout is for their entries on HDFS.
+func (l Layers) Open(mount string, timeout time.Duration) (_ *Loaders, err error) {
 	o := newOpener(jar.Options{Release: l.Release.Version, Fence: mount})
-	loaders := &Loaders{chain: resolve.Chain{ChildFirst: l.ChildFirst, Protect: l.Protect}, opener: o}
+	if o.fetched, err = fetch(append(slices.Concat(l.Parents...), l.Child...), timeout); err != nil {
+		return nil, err
+	}
+	loaders := &Loaders{Indexed: time.Now(), chain: resolve.Chain{ChildFirst: l.ChildFirst, Protect: l.Protect}, opener: o}
 	for _, patterns := range l.Parents {
 		_, layer, err := o.openLayer(patterns)
 		if err != nil {
@@ -41,7 +47,6 @@ func (l Layers) Open(mount string) (*Loaders, error) {
 		loaders.chain.Parents = append(loaders.chain.Parents, layer)
 	}
 	if l.Child != nil {
-		var err error
 		if loaders.child, _, err = o.openLayer(l.Child); err != nil {
 			return nil, fmt.Errorf("--child: %w", err)
 		}

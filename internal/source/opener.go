@@ -19,6 +19,7 @@ type opener struct {
 	options  jar.Options
 	byPath   map[string]*jar.Archive
 	linked   map[string]*jar.Archive // what Class-Path headers name, by their path for it; nil if skipped
+	fetched  map[string]matches      // by hdfs: pattern
 	warnings []string
 }
 

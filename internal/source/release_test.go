@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"jarfs/internal/jartest"
 	"jarfs/internal/source"
@@ -41,7 +42,7 @@ func TestTheReleaseIsThatOfTheUsersJava(t *testing.T) {
 		t.Setenv("PATH", dir+"/"+c.path)
 		t.Setenv("JAVA_HOME", strings.TrimSuffix(dir+"/"+c.home, dir+"/"))
 		release := source.FindRelease()
-		loaders, err := source.Layers{Child: []string{versioned}, Release: release}.Open("")
+		loaders, err := source.Layers{Child: []string{versioned}, Release: release}.Open("", time.Second)
 		if err != nil {
 			t.Fatal(err)
 		}

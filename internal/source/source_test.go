@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"jarfs/internal/jartest"
 	"jarfs/internal/source"
-	"jarfs/sync/hdfs"
 )
 
 func workIn(t *testing.T) string {
@@ -75,7 +75,7 @@ func TestClassPaths(t *testing.T) {
 		{"bad.jar", "", "not a whole jar"},
 		{" : ", "", "empty"},
 		{"@gone.txt", "", "gone.txt: no such file"},
-		{"lib/a.jar,hdfs://nn:8020/a.jar", "", `"hdfs://nn:8020/a.jar" is not on this machine`},
+		{"lib/a.jar,s3a://bucket:443/a.jar", "", `"s3a://bucket:443/a.jar" is not on this machine`},
 		{"lib/a.jar:deep/**/*.jar", "", "does not expand"},
 		{"classes:lib/{a,b}.jar", "", "does not expand"},
 		{"@args.txt", "", `JVM option "-cp"`},
@@ -86,7 +86,7 @@ func TestClassPaths(t *testing.T) {
 		var loaders *source.Loaders
 		var warnings, paths []string
 		if err == nil {
-			loaders, err = source.Layers{Child: patterns}.Open("")
+			loaders, err = source.Layers{Child: patterns}.Open("", time.Second)
 		}
 		if err != nil {
 			warnings = []string{err.Error()}
@@ -118,7 +118,7 @@ func TestLibraries(t *testing.T) {
 		{url: "s3a://bucket/lib"}, {url: "viewfs:///lib"}, {url: "localhost:8020/lib"}, {url: "hdfs//localhost/lib"}, {url: "file:lib"},
 	} {
 		t.Setenv("JARFS_LIBRARY", c.env)
-		store, err := source.OpenStore(c.url, hdfs.Options{})
+		store, err := source.OpenLibrary(c.url, source.Transfer{})
 		if (err != nil) != (c.want == "") || err == nil && store.String() != c.want {
 			t.Errorf("%q: got %v, %v; want %q", c.url, store, err, c.want)
 		}

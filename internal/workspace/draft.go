@@ -163,7 +163,7 @@ func (d *Draft) discard(name string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.cancelSend()
-	if d.dirty && d.Size() == 0 && IsJar(name) {
+	if d.dirty && d.Size() == 0 && jarsync.IsJar(name) {
 		_ = d.w.fail(name, nil, errEmpty) // nobody is left to hear it but the status
 	}
 	if !d.shared {

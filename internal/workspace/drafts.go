@@ -21,9 +21,6 @@ var (
 	ErrGone       = errors.New("the file is gone")
 )
 
-// IsJar reports whether a file is staged when it is closed under, or renamed to, that name.
-func IsJar(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".jar") }
-
 // checkName also lets through the temporary names of copy tools, such as .app.jar.Xa81 and app.jar.part.
 func checkName(name string) error {
 	switch {
@@ -88,7 +85,7 @@ func (w *Workspace) Scratch() map[string]*Draft {
 	w.drafts.mu.Lock()
 	defer w.drafts.mu.Unlock()
 	scratch := maps.Clone(w.drafts.byName)
-	maps.DeleteFunc(scratch, func(name string, _ *Draft) bool { return IsJar(name) })
+	maps.DeleteFunc(scratch, func(name string, _ *Draft) bool { return jarsync.IsJar(name) })
 	return scratch
 }
 
@@ -141,7 +138,7 @@ func (d *Draft) Reopen() error {
 	switch {
 	case ds.byName[d.name] != d:
 		return ErrGone
-	case IsJar(d.name):
+	case jarsync.IsJar(d.name):
 		return ErrUnfinished
 	}
 	d.users++
@@ -160,7 +157,7 @@ func (d *Draft) release() {
 	name := d.name
 	d.users--
 	listed := ds.byName[name] == d
-	last := d.users == 0 && (!listed || IsJar(name))
+	last := d.users == 0 && (!listed || jarsync.IsJar(name))
 	if last && listed {
 		delete(ds.byName, name)
 	}
@@ -208,7 +205,7 @@ func (w *Workspace) Rename(from, to string) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if IsJar(to) {
+	if jarsync.IsJar(to) {
 		err = d.stage(to)
 	} else {
 		err = d.own(d.Size(), to) // a scratch file lives in the spool, where the next mount finds it
@@ -225,7 +222,7 @@ func (w *Workspace) Rename(from, to string) error {
 	w.drafts.mu.Lock()
 	d.name = to
 	w.drafts.mu.Unlock()
-	if IsJar(to) {
+	if jarsync.IsJar(to) {
 		d.dirty, d.verdict = false, nil
 	} else {
 		w.drafts.list(d)

@@ -16,9 +16,6 @@ import (
 	jarsync "jarfs/sync"
 )
 
-// protectedJar holds what --protect has the parents win, and goes first on the flat class path.
-const protectedJar = "jarfs-protected.jar"
-
 // flat is the chain as one class path, for all the views but the tree.
 type flat struct {
 	paths []string
@@ -45,7 +42,7 @@ func (w *Workspace) flatten(s *Snapshot) error {
 	if protected != nil {
 		id := old.protectedCopy
 		if !slices.Equal(protected, old.protected) {
-			id, err = w.dir.keepGenerated(protectedJar, func(out io.Writer) error { return s.View.WriteProtected(out, protected) })
+			id, err = w.dir.keepGenerated(resolve.ProtectedJar, func(out io.Writer) error { return s.View.WriteProtected(out, protected) })
 			if err != nil {
 				return err
 			}

@@ -77,7 +77,7 @@ func (w *Workspace) republish(ctx context.Context, name string) error {
 	file, err := w.OpenStaged(j)
 	if err == nil {
 		defer file.Close()
-		j.Result, err = w.library.Publish(ctx, jarsync.Jar{Name: name, Content: file, Size: j.Size, MD5: j.MD5})
+		j.Result, err = asStaged(w.library.Publish(ctx, jarsync.Jar{Name: name, Content: file, Size: j.Size, MD5: j.MD5}))
 	}
 	if err != nil {
 		if ctx.Err() == nil {

@@ -27,7 +27,7 @@ func (d *Draft) Flush() error {
 		return nil
 	}
 	d.dirty = false
-	if name := d.Name(); IsJar(name) {
+	if name := d.Name(); jarsync.IsJar(name) {
 		d.verdict = d.stage(name)
 		// The name is now the staged jar's, or nobody's. Close would see to that too, but only
 		// after the writer has gone on.
@@ -73,7 +73,7 @@ func (d *Draft) stage(name string) error {
 			return w.fail(name, &j.MD5, errs[0])
 		}
 	}
-	if staged.Result, err = d.takeUpload(j).Commit(w.ctx); err == nil {
+	if staged.Result, err = asStaged(d.takeUpload(j).Commit(w.ctx)); err == nil {
 		staged.Library = w.library.String()
 		err = w.commit(func(s *Snapshot) { s.state.stage(staged); s.unreachable = "" })
 	}
@@ -82,6 +82,14 @@ func (d *Draft) stage(name string) error {
 	}
 	w.log.Info(string(staged.Result), "jar", name, "md5", j.MD5, "library", staged.Library)
 	return nil
+}
+
+// asStaged folds Replaced into Uploaded, since version 1 of mount.json has one word for both.
+func asStaged(result jarsync.Result, err error) (jarsync.Result, error) {
+	if result == jarsync.Replaced {
+		result = jarsync.Uploaded
+	}
+	return result, err
 }
 
 func (w *Workspace) unstage(name string) error {

@@ -81,7 +81,7 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Order:     ParentFirst,
 		Protect:   append([]string{}, w.config.Protect...),
 		Release:   w.config.Release.Version,
-		Indexed:   w.indexed,
+		Indexed:   w.loaders.Indexed,
 		Staged:    []StagedStatus{},
 		Uploading: slices.Compact(append([]string{}, slices.Sorted(slices.Values(s.uploading))...)),
 		Failed:    []FailedStatus{},

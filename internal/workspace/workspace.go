@@ -21,7 +21,6 @@ import (
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
-	"jarfs/sync/hdfs"
 )
 
 // cacheBytes can be small, since the kernel keeps the pages that it has read once.
@@ -30,13 +29,12 @@ const cacheBytes = 32 << 20
 // Config describes a mount. Its paths are absolute.
 type Config struct {
 	source.Layers
-	Mount       string
-	Library     string // "" for the one that the mount had before, or else the default
-	StateDir    string
-	LogFile     string // "" for stderr
-	Timeout     time.Duration
-	Replication int
-	ReadOnly    bool
+	source.Transfer
+	Mount    string
+	Library  string // "" for the one that the mount had before, or else the default
+	StateDir string
+	LogFile  string // "" for stderr
+	ReadOnly bool
 }
 
 // A Workspace is safe for concurrent use.
@@ -46,7 +44,6 @@ type Workspace struct {
 	dir     *stateDir
 	library *jarsync.Library
 	loaders *source.Loaders
-	indexed time.Time
 
 	current atomic.Pointer[Snapshot]
 	mu      sync.Mutex // orders the changes to current; never held while waiting for the library
@@ -82,14 +79,10 @@ func (w *Workspace) load() error {
 	if err != nil {
 		return err
 	}
-	store, err := source.OpenStore(cmp.Or(w.config.Library, saved.Library), hdfs.Options{Replication: w.config.Replication})
-	if err != nil {
+	if w.library, err = source.OpenLibrary(cmp.Or(w.config.Library, saved.Library), w.config.Transfer); err != nil {
 		return fmt.Errorf("--library: %w", err)
 	}
-	w.library = jarsync.NewLibrary(store, w.config.Timeout)
-
-	w.indexed = time.Now()
-	if w.loaders, err = w.config.Open(w.config.Mount); err != nil {
+	if w.loaders, err = w.config.Open(w.config.Mount, w.config.Timeout); err != nil {
 		return err
 	}
 	s := &Snapshot{View: resolve.NewView(resolve.Chain{}, cacheBytes), state: saved}

@@ -29,7 +29,7 @@ func newConfig(t *testing.T) Config {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	base := jartest.Write(t, dir+"/base.jar", jartest.Deflated("base", "base"))
-	return Config{Layers: source.Layers{Child: []string{base}}, Mount: dir + "/mnt", Library: dir + "/lib", StateDir: dir + "/state", Timeout: time.Minute}
+	return Config{Layers: source.Layers{Child: []string{base}}, Mount: dir + "/mnt", Library: dir + "/lib", StateDir: dir + "/state", Transfer: source.Transfer{Timeout: time.Minute}}
 }
 
 // mount runs use between an Open and a Close.

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	jarsync "jarfs/sync"
+)
+
+// A progress is a bar on stderr, if that is a terminal. It is safe for concurrent use.
+type progress struct {
+	screen *mpb.Progress
+	bar    *mpb.Bar
+}
+
+func newProgress(label string, total int64) progress {
+	var out io.Writer
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		out = os.Stderr
+	}
+	screen := mpb.New(mpb.WithOutput(out))
+	return progress{screen, screen.AddBar(total, mpb.BarRemoveOnComplete(),
+		mpb.PrependDecorators(decor.Name(label+" "), decor.Counters(decor.SizeB1000(0), "% .1f / % .1f")),
+		mpb.AppendDecorators(decor.Percentage()))}
+}
+
+// track advances the bar as upload reads the jar, and in the end by whatever it did not need.
+func (p progress) track(jar jarsync.Jar, upload func(jarsync.Jar) (jarsync.Result, error)) (jarsync.Result, error) {
+	content := &tracked{ReaderAt: jar.Content, bar: p.bar}
+	defer content.reach(jar.Size)
+	jar.Content = content
+	return upload(jar)
+}
+
+// end takes the bar off the screen.
+func (p progress) end() {
+	p.bar.Abort(true)
+	p.screen.Wait()
+}
+
+type tracked struct {
+	io.ReaderAt
+	bar *mpb.Bar
+	at  atomic.Int64
+}
+
+func (t *tracked) ReadAt(p []byte, offset int64) (int, error) {
+	t.reach(offset)
+	return t.ReaderAt.ReadAt(p, offset)
+}
+
+// reach goes back too, when an upload starts again.
+func (t *tracked) reach(offset int64) { t.bar.IncrInt64(offset - t.at.Swap(offset)) }
