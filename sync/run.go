@@ -42,9 +42,9 @@ func (l *Library) NewRun(pins []Pin) *Run {
 func (r *Run) Begin(ctx context.Context) error {
 	err := r.library.retry(ctx, func() error { return r.announce(ctx) })
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS) {
-		r.Unrecorded = err
-		return nil
-	} else if err != nil {
+		r.Unrecorded, err = err, nil
+	}
+	if err != nil || r.Unrecorded != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))

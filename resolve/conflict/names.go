@@ -72,7 +72,7 @@ func notFound(view *resolve.View, name string) error {
 		return fmt.Errorf("no jar has %q; its package is the JDK's", name)
 	}
 	near := nearby(view, name)
-	if near == nil {
+	if near == nil && !slices.Contains(forPrograms, path.Ext(name)) {
 		near = misspelt(view, name)
 	}
 	if near != nil {

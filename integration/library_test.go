@@ -1,0 +1,89 @@
+package integration
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"jarfs/internal/jartest"
+)
+
+func TestAnotherMachineMountsWhatThisOneStaged(t *testing.T) {
+	s := newSite(t)
+	c, lib := s.hdfs()
+	s.jar("1.jar", "p/app", "one", "noise", jartest.Noise(1, 20<<20))
+	s.jar("2.jar", "p/app", "two", "noise", jartest.Noise(1, 20<<20))
+	s.mountBase("--library hdfs://" + lib)
+	s.sh("cp 1.jar 'mnt/a b.jar'; jarfs prepare --mount mnt p/app > pinned 2> /dev/null; jarfs unmount mnt")
+	s.run(c.Shell("-put", "base.jar", lib+"/theirs.jar"))
+
+	s.env = append(s.env, "XDG_CACHE_HOME="+s.path("cache"), "XDG_STATE_HOME="+s.path("state"))
+	relay := s.newRelay(c)
+	mount := fmt.Sprintf(`jarfs mount mnt --parent "$PROBE" --child '%s/*,%[1]s/missing.jar' 2> warnings; cat mnt/p/*; jarfs unmount mnt`, relay.url+lib)
+	s.want(mount+"; grep -c 'skipped.*missing.jar' warnings", "onebase1")
+	relay.take()
+	s.want(mount, "onebase")
+	if calls := relay.take(); calls["getBlockLocations"] > 0 {
+		t.Errorf("the second mount took %v", calls)
+	}
+	s.want("chmod u+w cache/jarfs/jars/*/*; for jar in cache/jarfs/jars/*/a*; do cp 2.jar \"$jar\"; done; "+mount, "onebase")
+
+	s.sh(fmt.Sprintf("cp 2.jar 'a b.jar'; jarfs push --library hdfs://%s 'a b.jar'", lib))
+	s.want(mount, "twobase")
+	s.want(fmt.Sprintf(`jarfs mount mnt --child @pinned,hdfs://%s/a%%20b.jar; cat mnt/p/app; jarfs which --mount mnt p/app | grep -c different`, lib), "one1")
+	s.sh("jarfs unmount mnt")
+
+	// What does not have its digest is never shown.
+	s.run(c.Shell("-put", "-f", "2.jar", s.sh("cat pinned")))
+	s.run(c.Shell("-put", "-f", "1.jar", lib+"/a b.jar"))
+	s.refused("rm -rf cache; jarfs mount mnt --child @pinned", "when it was stored")
+	s.refused("jarfs which --child 'hdfs://"+lib+"/a*.jar' p/app", "its sidecar says")
+	s.refused("jarfs which --child 'hdfs://"+lib+"' p/app", "is a directory; for the jars in it, add /*")
+	s.want("jarfs library verify --library hdfs://"+lib+" 2> /dev/null | cut -c1-10 | xargs || echo $?; find cache -type f -name '*.jar' ! -name theirs.jar", "mismatch unrecorded mismatch\n3")
+}
+
+func TestTwoUsersShareALibrary(t *testing.T) {
+	s := newSite(t)
+	c, _ := s.hdfs()
+	s.jar("1/app.jar", "v", "1")
+	s.jar("2/app.jar", "v", "2")
+	s.run(c.Shell("-mkdir", "/shared", "/sticky"))
+	s.run(c.Shell("-chmod", "777", "/shared"))
+	s.run(c.Shell("-chmod", "1777", "/sticky"))
+	const users = `ann() { HADOOP_USER_NAME=ann XDG_CACHE_HOME=$PWD/ann jarfs "$@"; }; bob() { HADOOP_USER_NAME=bob XDG_CACHE_HOME=$PWD/bob jarfs "$@"; }; `
+	in := func(library string) string { return "export JARFS_LIBRARY=hdfs://" + library + "; " + users }
+
+	s.want(in("/shared")+`ann prepare --child 1/app.jar > first; bob prepare --child 1/app.jar | cmp - first
+		bob push 2/app.jar; bob prepare --child 2/app.jar > second; ann push 1/app.jar
+		bob library gc --unused-for 0 | wc -l; bob library rm app.jar; ann library ls`,
+		"replaced   app.jar\nreplaced   app.jar\n2\nremoved  app.jar")
+
+	// Each owns their names, and that is no reason to fail the other's job.
+	s.sh(in("/sticky") + "ann push 1/app.jar")
+	s.refused(in("/sticky")+"bob push 2/app.jar", `permission denied for HDFS user "bob"`)
+	s.refused(in("/sticky")+"bob prepare --child 2/app.jar --by-name", `permission denied for HDFS user "bob"`)
+	s.want(in("/sticky")+`bob prepare --child 2/app.jar 2> said > pin; grep -c 'could not be brought up to date' said
+		ann push 1/app.jar; ann library verify | cut -c1-2 | xargs`, "1\nunchanged  app.jar\nok ok")
+
+	// To use the pins that are there, it is enough to be able to read them.
+	s.want(in("/closed")+`jarfs prepare --child 1/app.jar > first; bob prepare --child 1/app.jar 2> said | cmp - first; grep -c "gc' can't know" said`, "1")
+	s.refused(in("/closed")+"bob prepare --child 2/app.jar", `permission denied for HDFS user "bob"`)
+}
+
+func TestReplicationAndThePublicCache(t *testing.T) {
+	s := newSite(t)
+	c, lib := s.hdfs()
+	for _, name := range []string{"pushed", "prepared", "copied"} {
+		s.jar(name+".jar", "v", name)
+	}
+	s.env = append(s.env, "JARFS_LIBRARY=hdfs://"+lib)
+	pin := s.sh("jarfs push --replication 2 pushed.jar > /dev/null; jarfs prepare --replication 3 --child prepared.jar")
+	s.mountBase("--replication 4")
+	s.sh("cp copied.jar mnt/")
+	if got := strings.Fields(s.run(c.Shell("-stat", "%r", lib+"/pushed.jar", pin, lib+"/copied.jar"))); fmt.Sprint(got) != "[2 3 4]" {
+		t.Errorf("the replications are %s", got)
+	}
+
+	s.run(c.Shell("-chmod", "750", s.dir))
+	s.want("jarfs prepare --child prepared.jar 2>&1 > /dev/null | cut -d, -f1", fmt.Sprintf("jarfs: warning: %q has mode 750", s.dir))
+}
