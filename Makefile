@@ -2,7 +2,7 @@ HDFS_PORT ?= 19000
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 
-.PHONY: build demo test lint bench hdfs tools
+.PHONY: build demo test test-jobs lint bench hdfs tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/jarfs ./cmd/jarfs
@@ -13,7 +13,11 @@ demo: build
 
 # -count=1: the test cache can't see a change in the binary, the JVM or the kernel.
 test: tools
-	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
+	go test -count=1 -timeout 20m -skip '^TestJob' $(TESTFLAGS) ./...
+
+# MapReduce and Spark jobs on a real YARN, which take minutes.
+test-jobs: tools
+	go test -count=1 -timeout 20m -run '^TestJob' $(TESTFLAGS) ./integration
 
 lint: $(LINT)
 	go mod tidy -diff
