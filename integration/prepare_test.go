@@ -33,16 +33,16 @@ func TestPromise1AJobGetsTheWinnersOfAChildFirstChain(t *testing.T) {
 		"parent\nchild\nlib/child.jar\nlib/parent.jar")
 }
 
-// A job is a `jarfs prepare` whose command has printed $JARFS_JARS, and waits for a line.
-type job struct {
+// A waitingJob is a `jarfs prepare` whose command has printed $JARFS_JARS, and waits for a line.
+type waitingJob struct {
 	*exec.Cmd
 	jars  []string
 	stdin io.WriteCloser
 }
 
-func (s *site) startJob(flags, trap string) job {
+func (s *site) startJob(flags, trap string) waitingJob {
 	s.Helper()
-	j := job{Cmd: s.command(fmt.Sprintf(`exec jarfs prepare %s -- bash -c '%s echo "$JARFS_JARS"; read'`, flags, trap))}
+	j := waitingJob{Cmd: s.command(fmt.Sprintf(`exec jarfs prepare %s -- bash -c '%s echo "$JARFS_JARS"; read'`, flags, trap))}
 	j.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the developer's terminal
 	stdout, err := j.StdoutPipe()
 	s.must(err)

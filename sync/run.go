@@ -34,12 +34,13 @@ type Run struct {
 }
 
 // NewRun returns a run that has done nothing yet.
-func (l *Library) NewRun(pins []Pin) *Run {
-	return &Run{library: l, dir: path.Join(runsDir, rand.Text()), list: listOf(pins), stopBeat: func() {}}
+func (l *Library) NewRun() *Run {
+	return &Run{library: l, dir: path.Join(runsDir, rand.Text()), stopBeat: func() {}}
 }
 
 // Begin must come before Pin and Lend. Whatever it returns, End or Abort must follow.
-func (r *Run) Begin(ctx context.Context) error {
+func (r *Run) Begin(ctx context.Context, pins []Pin) error {
+	r.list = listOf(pins)
 	err := r.library.retry(ctx, func() error { return r.announce(ctx) })
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS) {
 		r.Unrecorded, err = err, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -17,10 +18,10 @@ import (
 )
 
 type prepareFlags struct {
-	chain          chainFlags
-	library        libraryFlags
-	format         string
-	byName, asJSON bool
+	chain   chainFlags
+	library libraryFlags
+	options handout.Options
+	asJSON  bool
 
 	classes, command []string
 }
@@ -46,8 +47,8 @@ the --format in the file $JARFS_FILE. The packed jars are removed when it ends.
 	f.chain.add(cmd)
 	f.library.addForUploads(cmd, "the mount's, ")
 	flags := cmd.Flags()
-	flags.StringVar(&f.format, "format", "lines", "the `FORMAT`: lines, list (with commas, for Spark) or xml (for Hadoop's -conf)")
-	flags.BoolVar(&f.byName, "by-name", false, "hand out LIB/NAME.jar itself, as Kite does; replacing it then fails the job")
+	flags.StringVar((*string)(&f.options.Format), "format", string(handout.Lines), "the `FORMAT`: lines, list (with commas, for Spark) or xml (for Hadoop's -conf)")
+	flags.BoolVar(&f.options.ByName, "by-name", false, "hand out LIB/NAME.jar itself, as Kite does; replacing it then fails the job")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
@@ -59,9 +60,10 @@ func (f *prepareFlags) check(cmd *cobra.Command, args []string) error {
 			return errors.New("no command follows --")
 		}
 	}
-	if handout.Formats[f.format] == nil {
-		return fmt.Errorf("--format is lines, list or xml, and not %q", f.format)
+	if !slices.Contains([]handout.Format{handout.Lines, handout.List, handout.XML}, f.options.Format) {
+		return fmt.Errorf("--format is lines, list or xml, and not %q", f.options.Format)
 	}
+	f.options.Lend = f.command != nil
 	return cmp.Or(f.chain.check(cmd, f.classes), f.library.check(cmd))
 }
 
@@ -83,7 +85,11 @@ func (f *prepareFlags) run() error {
 	}
 	warn(warnings)
 	return f.library.with(chain.library, func(library *jarsync.Library) error {
-		return f.handOut(ctx, handout.NewDelivery(library, jars, handout.Options{ByName: f.byName, Lend: f.command != nil}), append(chain.warnings, warnings...))
+		d, err := handout.NewDelivery(library, jars, f.options)
+		if err != nil {
+			return err
+		}
+		return f.handOut(ctx, d, append(chain.warnings, warnings...))
 	})
 }
 
@@ -118,10 +124,10 @@ func (f *prepareFlags) handOut(ctx context.Context, d *handout.Delivery, earlier
 		}
 		err = jsonTo(&text).Encode(result)
 	} else {
-		text.WriteString(handout.Formats[f.format](d.Refs))
+		text.WriteString(f.options.Format.Text(d.Refs) + "\n")
 	}
 	if f.command != nil && err == nil {
-		err = f.runCommand(ctx, handout.List(d.Refs), text.String())
+		err = f.runCommand(ctx, handout.List.Text(d.Refs), text.String())
 	}
 	// A signal has been the command's to act on.
 	if err := d.End(context.WithoutCancel(ctx)); err != nil {
@@ -135,7 +141,7 @@ func (f *prepareFlags) handOut(ctx context.Context, d *handout.Delivery, earlier
 
 func (f *prepareFlags) runCommand(ctx context.Context, list, text string) error {
 	pattern := "jarfs-*"
-	if f.format == "xml" {
+	if f.options.Format == handout.XML {
 		pattern += ".xml"
 	}
 	file, err := os.CreateTemp("", pattern)

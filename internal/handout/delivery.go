@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"net/url"
 	"slices"
-	"strings"
 
 	jarsync "jarfs/sync"
 )
 
 // Options say which copies a job is handed.
 type Options struct {
+	Format Format
 	ByName bool // NAME.jar itself, where a job can take that
 	Lend   bool // packed jars are the run's own, and go when it ends
 }
@@ -31,6 +31,7 @@ type Delivery struct {
 
 	library  *jarsync.Library
 	run      *jarsync.Run
+	pins     []jarsync.Pin
 	uploads  []upload
 	warnings []string
 }
@@ -42,37 +43,39 @@ type upload struct {
 }
 
 // NewDelivery takes what Plan returned. It sends nothing.
-func NewDelivery(library *jarsync.Library, jars []*Jar, options Options) *Delivery {
-	d := &Delivery{Refs: make([]Ref, len(jars)), library: library}
-	byName := func(j *Jar) bool { return options.ByName && j.Named && j.Link == j.Name }
-	lent := func(j *Jar) bool { return options.Lend && j.Packed }
-	var pins []jarsync.Pin
-	for _, j := range jars {
-		if !byName(j) && !lent(j) {
-			pins = append(pins, jarsync.Pin{MD5: j.MD5, Name: j.Link})
-		}
+func NewDelivery(library *jarsync.Library, jars []*Jar, options Options) (*Delivery, error) {
+	d := &Delivery{Refs: make([]Ref, len(jars)), library: library, run: library.NewRun()}
+	if warning, err := options.check(library.URL(".")); err != nil {
+		return nil, err
+	} else if warning != "" {
+		d.warnings = append(d.warnings, warning)
 	}
-	d.run = library.NewRun(pins)
-
 	for i, j := range jars {
-		handed, path := upload{j.Jar, d.run.Pin, &d.Refs[i].Result}, jarsync.Pin{MD5: j.MD5, Name: j.Link}.Path()
-		switch handed.jar.Name = j.Link; {
-		case byName(j):
+		handed := upload{jar: j.Jar, result: &d.Refs[i].Result}
+		// A MapReduce task takes the files that end in .jar through a wildcard, in no order, and then
+		// the others as they are listed. A #link would be cheaper, but Hadoop loses it on HDFS.
+		if handed.jar.Name = j.Link; j.Hidden && options.Format == XML {
+			handed.jar.Name += ".zip"
+		}
+		var path string
+		byName := options.ByName && j.Named && handed.jar.Name == j.Name
+		switch pin := (jarsync.Pin{MD5: j.MD5, Name: handed.jar.Name}); {
+		case byName:
 			handed.send, path = library.Publish, j.Name
-		case lent(j):
-			handed.send, path = d.run.Lend, d.run.LentPath(j.Link)
-		case options.ByName && !j.Packed:
-			d.warnings = append(d.warnings, fmt.Sprintf("%q is handed out as the pin %s, since a job would lose it under its own name", j.Source, j.Link))
+		case options.Lend && j.Packed:
+			handed.send, path = d.run.Lend, d.run.LentPath(pin.Name)
+		default:
+			handed.send, path, d.pins = d.run.Pin, pin.Path(), append(d.pins, pin)
+		}
+		if options.ByName && !byName && !j.Packed {
+			d.warnings = append(d.warnings, fmt.Sprintf("%q is handed out as the pin %s, since under its own name a job would lose it, or its place in the order", j.Source, handed.jar.Name))
 		}
 		d.Refs[i], d.uploads = Ref{Jar: j, URL: library.URL(path)}, append(d.uploads, handed)
-		if j.Named && !byName(j) {
+		if j.Named && !byName {
 			d.uploads = append(d.uploads, upload{jar: j.Jar, send: library.Publish})
 		}
 	}
-	if dir := library.URL(".").Path; strings.ContainsAny(dir, `,*?[]{}\`) {
-		d.warnings = append(d.warnings, fmt.Sprintf("Spark takes the library's path %q for a list or a glob, whatever its escapes; give it one with a plain name", dir))
-	}
-	return d
+	return d, nil
 }
 
 // Size returns how many bytes Send would upload to an empty library.
@@ -89,7 +92,7 @@ type Tracker func(jar jarsync.Jar, upload func(jarsync.Jar) (jarsync.Result, err
 // Send uploads what the library lacks. Unless it fails, End must follow.
 func (d *Delivery) Send(ctx context.Context, track Tracker) (warnings []string, err error) {
 	refusals := make([]error, len(d.uploads))
-	if err = d.run.Begin(ctx); err == nil {
+	if err = d.run.Begin(ctx, d.pins); err == nil {
 		err = jarsync.Parallel(ctx, len(d.uploads), func(ctx context.Context, i int) error {
 			u := d.uploads[i]
 			result, err := track(u.jar, func(j jarsync.Jar) (jarsync.Result, error) { return u.send(ctx, j) })

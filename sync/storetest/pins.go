@@ -21,8 +21,8 @@ func handOut(ctx context.Context, l *jarsync.Library, job func(), contents ...st
 	for _, content := range contents {
 		pins = append(pins, jarsync.Pin{MD5: jarOf(content).MD5, Name: jarName})
 	}
-	run := l.NewRun(pins)
-	err := run.Begin(ctx)
+	run := l.NewRun()
+	err := run.Begin(ctx, pins)
 	for _, content := range contents {
 		if err == nil {
 			_, err = run.Pin(ctx, jarOf(content))
