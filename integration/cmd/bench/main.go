@@ -22,9 +22,10 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 7, "how often to run each contender")
+	only := flag.String("only", "", "run only mounting, reports, loading, staging, uploads or memory")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, flag.Arg(0), *rounds)
+	err := run(ctx, flag.Arg(0), *rounds, *only)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -43,7 +44,7 @@ type bench struct {
 	err     error
 }
 
-func run(ctx context.Context, jarfs string, rounds int) (err error) {
+func run(ctx context.Context, jarfs string, rounds int, only string) (err error) {
 	b := &bench{ctx: ctx, rounds: rounds, samples: map[string][]time.Duration{}}
 	if b.jarfs, err = filepath.Abs(jarfs); err != nil {
 		return err
@@ -57,11 +58,16 @@ func run(ctx context.Context, jarfs string, rounds int) (err error) {
 
 	fmt.Printf("%d cores; medians of %d alternating rounds.\n\n", runtime.NumCPU(), rounds)
 	fmt.Println("| Work | jarfs | Peer | Its time | Ratio |\n|---|---|---|---|---|")
-	b.mounting()
-	b.reports()
-	b.classLoading()
-	b.staging()
-	b.memory()
+	for _, part := range []struct {
+		name string
+		run  func()
+	}{
+		{"mounting", b.mounting}, {"reports", b.reports}, {"loading", b.classLoading}, {"staging", b.staging}, {"uploads", b.uploads}, {"memory", b.memory},
+	} {
+		if strings.Contains(part.name, only) {
+			part.run()
+		}
+	}
 
 	_ = exec.Command(b.jarfs, "unmount", b.path("mnt")).Run() // mounted only after an error
 	return errors.Join(b.err, os.RemoveAll(b.dir))
@@ -79,10 +85,10 @@ func (b *bench) do(step func() error) {
 func (b *bench) exec(name string, args ...string) (output string) {
 	b.do(func() error {
 		cmd := exec.CommandContext(b.ctx, name, args...)
-		cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "LC_ALL=C.UTF-8")
+		cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "LC_ALL=C.UTF-8", "XDG_CACHE_HOME="+b.path("cache"))
 		out, err := cmd.CombinedOutput()
 		if output = string(out); err != nil {
-			return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+			return fmt.Errorf("%.300s: %w\n%s", cmd, err, out)
 		}
 		return nil
 	})
@@ -105,10 +111,11 @@ func (b *bench) median(label string) time.Duration {
 	return slices.Sorted(slices.Values(b.samples[label]))[len(b.samples[label])/2]
 }
 
-// row prints how many times as fast as the peer jarfs is.
-func (b *bench) row(work, peer string) {
+func (b *bench) row(work, peer string) { b.print(work, b.median(work), peer, b.median(peer)) }
+
+// print says how many times as fast as the peer jarfs is.
+func (b *bench) print(work string, ours time.Duration, peer string, theirs time.Duration) {
 	if b.err == nil {
-		ours, theirs := b.median(work), b.median(peer)
 		cells := []string{work, show(ours), peer, show(theirs), fmt.Sprintf("%.2fx", theirs.Seconds()/ours.Seconds())}
 		fmt.Println("|", strings.Join(cells, " | "), "|")
 	}
