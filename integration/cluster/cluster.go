@@ -2,18 +2,16 @@
 package cluster
 
 import (
-	"bufio"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
+	"html"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"jarfs/integration/maven"
 )
@@ -28,24 +26,25 @@ log4j.appender.err.layout=org.apache.log4j.SimpleLayout
 log4j.logger.org.apache.hadoop.util.NativeCodeLoader=ERROR
 `
 
-const coreSite = `<configuration>
-  <property><name>fs.defaultFS</name><value>%s</value></property>
-</configuration>
-`
-
 // A Cluster is a running HDFS, with every port on loopback and a new data directory.
 type Cluster struct {
 	URL     string // hdfs://127.0.0.1:PORT
 	ConfDir string // for HADOOP_CONF_DIR
 
-	jars     string
-	server   *exec.Cmd
-	ended    chan struct{}
-	lifeline io.Closer // the server's standard input, so that it never outlives us
+	*Process // runs both servers
+
+	jars      string
+	javaFlags []string
+	processes []*Process
 }
 
 // Start returns once the cluster takes writes. Port 0 picks a free one. A setting is KEY=VALUE.
-func Start(port int, settings ...string) (_ *Cluster, err error) {
+func Start(port int, settings ...string) (*Cluster, error) {
+	return create(func(c *Cluster) error { return c.start(port, settings) })
+}
+
+// create gives start a cluster with a directory and no process, and cleans up if that fails.
+func create(start func(*Cluster) error) (_ *Cluster, err error) {
 	c := &Cluster{}
 	if c.jars, err = maven.Jars("hadoop"); err != nil {
 		return nil, err
@@ -53,62 +52,53 @@ func Start(port int, settings ...string) (_ *Cluster, err error) {
 	if c.ConfDir, err = os.MkdirTemp("", "jarfs-hdfs-"); err != nil {
 		return nil, err
 	}
-	if err := c.start(port, settings); err != nil {
+	err = errors.Join(c.write("Cluster.java", source), c.write("log4j.properties", logConfig))
+	// The servers won't start without their web pages, which the Maven jars leave out. Empty ones do.
+	for _, app := range []string{"hdfs", "datanode", "static"} {
+		err = errors.Join(err, os.MkdirAll(c.path("webapps/"+app), 0o755))
+	}
+	if err == nil {
+		err = start(c)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(port int, settings []string) error {
-	if err := errors.Join(c.write("Cluster.java", source), c.write("log4j.properties", logConfig)); err != nil {
+func (c *Cluster) start(port int, settings []string) (err error) {
+	defaults := []string{fmt.Sprint("fs.defaultFS=hdfs://127.0.0.1:", port), "dfs.replication=1"}
+	if c.Process, err = c.spawn("data", append(defaults, settings...)...); err != nil {
 		return err
 	}
-	// The servers won't start without their web pages, which the Maven jars leave out. Empty ones do.
-	for _, app := range []string{"hdfs", "datanode", "static"} {
-		if err := os.MkdirAll(c.path("webapps/"+app), 0o755); err != nil {
-			return err
-		}
-	}
-	log, err := os.Create(c.path("log"))
-	if err != nil {
+	if err := c.script("format"); err != nil {
 		return err
 	}
-	defer log.Close()
-	server := c.java(append([]string{c.path("Cluster.java"), c.path("data"), strconv.Itoa(port)}, settings...)...)
-	server.Stderr = log
-	if c.lifeline, err = server.StdinPipe(); err != nil {
+	if c.URL, err = c.Run("namenode"); err != nil {
 		return err
 	}
-	stdout, err := server.StdoutPipe()
-	if err != nil {
+	if err := c.script("set fs.defaultFS="+c.URL, "datanode", "await 1"); err != nil {
 		return err
 	}
-	if err := server.Start(); err != nil {
-		return err
-	}
-	c.server, c.ended = server, make(chan struct{})
-	defer func() { go func() { _ = server.Wait(); close(c.ended) }() }() // Wait closes stdout, so it comes last
-
-	defer time.AfterFunc(2*time.Minute, func() { _ = server.Process.Kill() }).Stop()
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if url, ok := strings.CutPrefix(lines.Text(), "ready "); ok {
-			c.URL = url
-			return c.write("core-site.xml", fmt.Sprintf(coreSite, url))
-		}
-	}
-	output, _ := os.ReadFile(log.Name())
-	return fmt.Errorf("HDFS did not start:\n%s", output)
+	return c.write("core-site.xml", SiteXML("fs.defaultFS="+c.URL))
 }
 
-// Pid returns the id of the process that runs both servers.
-func (c *Cluster) Pid() int { return c.server.Process.Pid }
+// Restart stops both servers, and starts them with the same data and URL and these further settings.
+func (c *Cluster) Restart(settings ...string) error {
+	if err := c.set(settings); err != nil {
+		return err
+	}
+	return c.script("stop", "namenode", "datanode", "await 1")
+}
 
-// Ended is closed when that process ends.
-func (c *Cluster) Ended() <-chan struct{} { return c.ended }
-
-// Freeze makes the servers hang, with their sockets open, until thaw is called.
-func (c *Cluster) Freeze() (thaw func() error, err error) {
-	return func() error { return c.server.Process.Signal(syscall.SIGCONT) }, c.server.Process.Signal(syscall.SIGSTOP)
+// SiteXML returns a configuration file with settings of the form KEY=VALUE.
+func SiteXML(settings ...string) string {
+	var properties strings.Builder
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(html.EscapeString(setting), "=")
+		fmt.Fprintf(&properties, "  <property><name>%s</name><value>%s</value></property>\n", key, value)
+	}
+	return "<configuration>\n" + properties.String() + "</configuration>\n"
 }
 
 // Shell returns the command `hadoop fs ARGS`.
@@ -123,20 +113,28 @@ func (c *Cluster) Admin(args ...string) *exec.Cmd {
 
 // Stop ends the servers and removes their data.
 func (c *Cluster) Stop() error {
-	if c.server != nil {
-		_ = c.server.Process.Kill() // it may have ended already
-		<-c.ended
+	for _, p := range c.processes {
+		p.Kill()
 	}
 	return os.RemoveAll(c.ConfDir)
 }
 
 func (c *Cluster) java(args ...string) *exec.Cmd {
-	flags := []string{"-XX:+UseSerialGC", "-Djava.net.preferIPv4Stack=true", "-cp", c.ConfDir + ":" + c.jars + "/*"}
-	return exec.Command("java", append(flags, args...)...)
+	flags := []string{"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.net.preferIPv4Stack=true", "-cp", c.ConfDir + ":" + c.jars + "/*"}
+	return exec.Command("java", slices.Concat(flags, c.javaFlags, args)...)
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.ConfDir, name) }
 
 func (c *Cluster) write(name, content string) error {
 	return os.WriteFile(c.path(name), []byte(content), 0o644)
+}
+
+// freeAddress is for a server that must be named before it starts.
+func freeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
 }
