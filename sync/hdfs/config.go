@@ -2,83 +2,73 @@ package hdfs
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"os/user"
-	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 )
 
-const defaultPort = "8020"
+// A config is all that a store takes from its options, its environment and the Hadoop configuration.
+type config struct {
+	url         url.URL
+	nameNodes   []string
+	replication int // 0 for the NameNode's default
+	timeout     time.Duration
+	client      gohdfs.ClientOptions
+	kerberos    *kerberos // nil for simple authentication
+}
 
-// configure returns the URL with its cluster filled in, and the options that reach that cluster.
-func configure(rawURL string) (u url.URL, options gohdfs.ClientOptions, err error) {
-	if u, err = parse(rawURL); err != nil {
-		return u, options, err
+func configure(rawURL string, options Options) (c config, err error) {
+	if c.url, err = parse(rawURL); err != nil {
+		return c, err
 	}
-	conf, err := hadoopconf.LoadFromEnvironment()
+	s, err := findSite()
 	if err != nil {
-		return u, options, fmt.Errorf("reading the Hadoop configuration: %w", err)
+		return c, err
 	}
-	if u.Host == "" {
-		if u.Host, err = defaultCluster(conf); err != nil {
-			return u, options, fmt.Errorf("%s names no cluster, and %w", rawURL, err)
+	if c.url.Host, c.nameNodes, err = s.locate(c.url.Host); err != nil {
+		return c, fmt.Errorf("%s: %w", rawURL, err)
+	}
+	c.timeout, c.replication = cmp.Or(options.Timeout, 30*time.Second), options.Replication
+	if text := s.get("dfs.replication"); text != "" && c.replication == 0 {
+		if c.replication, err = strconv.Atoi(text); err != nil || c.replication < 1 {
+			return c, fmt.Errorf("dfs.replication is %q in %s; set it to a number above zero", text, s.dir)
 		}
 	}
 
-	options = gohdfs.ClientOptionsFromConf(conf)
-	if options.KerberosClient != nil {
-		return u, options, errors.New("the Hadoop configuration asks for Kerberos, which jarfs does not support; use a local library")
+	keys := []string{"dfs.client.use.datanode.hostname", "dfs.encrypt.data.transfer"}
+	if strings.EqualFold(s.get("hadoop.security.authentication"), "kerberos") {
+		keys = append(keys, "dfs.data.transfer.protection") // Hadoop ignores it otherwise
+		c.kerberos, err = newKerberos(s)
 	}
-	if options.Addresses = conf.NamenodesForNameservice(u.Host); options.Addresses == nil {
-		options.Addresses = []string{net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPort))}
+	conf := hadoopconf.HadoopConf{}
+	for _, key := range keys {
+		conf[key] = strings.ToLower(strings.Join(s.list(key), ","))
 	}
-	if options.User = os.Getenv("HADOOP_USER_NAME"); options.User == "" {
-		me, err := user.Current()
-		if err != nil {
-			return u, options, fmt.Errorf("%w; set HADOOP_USER_NAME", err)
-		}
-		options.User = me.Username
+	c.client = gohdfs.ClientOptionsFromConf(conf)
+	if c.kerberos == nil && err == nil {
+		c.client.User, err = simpleUser()
 	}
-	return u, options, nil
+	return c, err
 }
 
-// parse takes the path as it is typed, like Hadoop's own tools: '%', '#' and '?' are plain characters.
-func parse(rawURL string) (url.URL, error) {
-	malformed := fmt.Errorf("%q is not an HDFS directory; write hdfs://HOST:PORT/PATH, hdfs://NAMESERVICE/PATH or hdfs:///PATH", rawURL)
-	scheme, dir, _ := strings.Cut(rawURL, ":")
-	var authority string
-	if rest, ok := strings.CutPrefix(dir, "//"); ok {
-		authority, _, _ = strings.Cut(rest, "/")
-		dir = rest[len(authority):]
+func simpleUser() (string, error) {
+	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
+		return name, nil
 	}
-	u, err := url.Parse("hdfs://" + authority)
-	if err != nil || !strings.EqualFold(scheme, "hdfs") || u.Host != authority || !path.IsAbs(dir) || strings.Contains(dir, ":") {
-		return url.URL{}, malformed
+	me, err := user.Current()
+	if err != nil {
+		return "", fmt.Errorf("%w; set HADOOP_USER_NAME", err)
 	}
-	if _, err := strconv.ParseUint(cmp.Or(u.Port(), defaultPort), 10, 16); err != nil || authority != "" && u.Hostname() == "" {
-		return url.URL{}, malformed
-	}
-	u.Path = path.Clean(dir)
-	return *u, nil
+	return me.Username, nil
 }
 
-func defaultCluster(conf hadoopconf.HadoopConf) (string, error) {
-	const fix = "set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH"
-	value := strings.TrimSpace(cmp.Or(conf["fs.defaultFS"], conf["fs.default.name"]))
-	if value == "" {
-		return "", errors.New("no Hadoop configuration sets fs.defaultFS; " + fix)
-	}
-	u, err := parse(value + "/")
-	if err != nil || u.Host == "" {
-		return "", fmt.Errorf("fs.defaultFS is %q, which is not an HDFS cluster; %s", value, fix)
-	}
-	return u.Host, nil
-}
+// patience is how long a server may be silent when there are others to turn to. It leaves time to
+// reach one before the Library gives up.
+func (c *config) patience() time.Duration { return max(c.timeout/3, time.Second) }
