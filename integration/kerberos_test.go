@@ -46,6 +46,7 @@ func TestKerberos(t *testing.T) {
 	}{
 		{"LoopbackOnly", func(s realmSite) { s.wantOnLoopback(c.Pid(), c.KDC.Process.Pid) }},
 		{"TicketCache", ticketCache},
+		{"DefaultCache", defaultCache},
 		{"RotatedKeytab", rotatedKeytab},
 		{"UserOfAnotherRealm", userOfAnotherRealm},
 		{"Denials", denials},
@@ -168,6 +169,12 @@ func ticketCache(s realmSite) {
 	s.sh("cp base.jar mnt/app.jar")
 	s.wantOwner("app.jar", s.user)
 	s.wantNoSecrets(s.keys(), "")
+}
+
+func defaultCache(s realmSite) {
+	s.sh(`echo " default_ccache_name = FILE:$PWD/cc_%{uid}" >> krb5.conf; unset KRB5CCNAME; kinit -k -t keytab ` + s.user)
+	s.Setenv("KRB5CCNAME", "")
+	s.must(s.roundTrip())
 }
 
 func rotatedKeytab(s realmSite) {

@@ -164,6 +164,7 @@ func erasureCoding(s *site, ha *cluster.HA) {
 	}
 
 	s.tell(ha.Process, "ec -setPolicy -replicate -path "+lib)
+	s.tell(ha.Process, "fs -rm "+lib+"/app.jar")
 	s.sh("cp base.jar mnt/app.jar")
 	s.wantStaged("app.jar uploaded")
 	s.must(s.openStore(lib, 0).Read(s.Context(), "app.jar", io.Discard))

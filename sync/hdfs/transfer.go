@@ -23,7 +23,7 @@ func (s *Store) Read(ctx context.Context, name string, w io.Writer) error {
 		}
 		defer file.Close()
 		if isErasureCoded(file.Stat()) {
-			return refusal{s.path(name) + " is erasure-coded, which jarfs can't read; copy it to a directory that is replicated", errors.ErrUnsupported}
+			return refusal{s.path(name) + " is erasure-coded, which jarfs can't read; remove it, or copy it to a replicated directory", errors.ErrUnsupported}
 		}
 		_, err = io.Copy(callersWriter{w}, file)
 		return err
