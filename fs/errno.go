@@ -37,6 +37,7 @@ var errnos = []struct {
 	{jar.ErrTooLarge, syscall.EINVAL},
 	{iofs.ErrInvalid, syscall.EINVAL},
 	{iofs.ErrPermission, syscall.EACCES},
+	{errors.ErrUnsupported, syscall.ENOTSUP},
 	{syscall.ENOSPC, syscall.ENOSPC},
 	{syscall.EDQUOT, syscall.EDQUOT},
 	{syscall.EFBIG, syscall.EFBIG},

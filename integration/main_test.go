@@ -35,7 +35,7 @@ var sharedHDFS struct {
 
 func TestMain(m *testing.M) {
 	// The developer's own settings must not reach a test.
-	for _, name := range []string{"JARFS_LIBRARY", "XDG_STATE_HOME", "XDG_DATA_HOME", "HADOOP_CONF_DIR", "HADOOP_HOME", "HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"} {
+	for _, name := range []string{"JARFS_LIBRARY", "XDG_STATE_HOME", "XDG_DATA_HOME", "KRB5CCNAME", "KRB5_CLIENT_KTNAME", "HADOOP_CONF_DIR", "HADOOP_HOME", "HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"} {
 		_ = os.Unsetenv(name) // it can't fail on Linux
 	}
 	code := 1
@@ -85,7 +85,7 @@ func newSite(t *testing.T) *site {
 func environment(dir string) []string {
 	return []string{
 		"PATH=" + built + "/bin:" + os.Getenv("PATH"), "PROBE=" + built + "/probe", "LC_ALL=C.UTF-8",
-		"HOME=" + dir + "/home", "GORACE=atexit_sleep_ms=0",
+		"HOME=" + dir + "/home", "XDG_CACHE_HOME=" + dir + "/home/.cache", "GORACE=atexit_sleep_ms=0",
 	}
 }
 

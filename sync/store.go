@@ -15,8 +15,10 @@ var ErrUnavailable = errors.New("unavailable")
 // A Store is a directory on some filesystem. Names are relative to it, in the form of io/fs,
 // and Stat also takes "..", "../.." and so on. It is safe for concurrent use.
 //
-// A call that fails may still have taken effect. A store never retries: it wraps ErrUnavailable and
-// leaves that to the Library. Where they apply, its errors match fs.ErrNotExist, fs.ErrPermission,
+// A call that fails may still have taken effect. A store does not wait for trouble to pass: it wraps
+// ErrUnavailable and leaves that to the Library.
+//
+// Where they apply, its errors match fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported,
 // syscall.ENOSPC and syscall.EDQUOT. A call that waits on a network returns when ctx is done.
 type Store interface {
 	// String returns the directory as a user would type it.

@@ -17,7 +17,7 @@ import (
 
 // scheme matches the start of a URL, to where a ':' would again separate entries. Other schemes need
 // their "//", since lib:/opt/a.jar is two entries.
-var scheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://[^/,\n]*|(file|local|hdfs):/)`)
+var scheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://[^/,\n]*|(file|local|hdfs|viewfs):/)`)
 
 // Parse splits class-path text into absolute patterns and hdfs: URLs, and reads each @FILE.
 // An empty entry is nothing, and not the working directory that the JVM would take it for.

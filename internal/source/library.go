@@ -29,7 +29,7 @@ type Transfer struct {
 
 // OpenLibrary returns the library at url, or the default one if url is "". It does not connect.
 func OpenLibrary(url string, transfer Transfer) (*jarsync.Library, error) {
-	store, err := openStore(url, hdfs.Options{Replication: transfer.Replication})
+	store, err := openStore(url, hdfs.Options{Replication: transfer.Replication, Timeout: transfer.Timeout})
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func openStore(url string, options hdfs.Options) (jarsync.Store, error) {
 	case url == "":
 		data, err := xdg.Data()
 		return local.Store(filepath.Join(data, "library")), err
-	case hasScheme && kind == "hdfs":
+	case hasScheme && (kind == "hdfs" || kind == "viewfs"): // which it refuses with advice
 		return hdfs.New(url, options)
 	case remote.MatchString(url) && (kind != "file" || !scheme.MatchString(url)):
 		return nil, fmt.Errorf("%q is not a library; write hdfs://HOST:PORT/PATH, hdfs:///PATH or a local directory", url)

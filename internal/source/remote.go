@@ -16,8 +16,8 @@ import (
 	jarsync "jarfs/sync"
 )
 
-// onHDFS splits a URL into its cluster and its path.
-var onHDFS = regexp.MustCompile(`(?s)^((?i:hdfs):(?://[^/]*)?)(/.*)?$`)
+// onHDFS splits a URL into its cluster and its path. It takes viewfs too, for the store to refuse with advice.
+var onHDFS = regexp.MustCompile(`(?s)^((?i:hdfs|viewfs):(?://[^/]*)?)(/.*)?$`)
 
 // matches are the local files for a pattern.
 type matches struct {

@@ -63,6 +63,8 @@ func (s *site) defaultCluster() (string, error) {
 	value := s.get("fs.defaultFS")
 	u, err := parse(value + "/")
 	switch {
+	case s.values == nil && s.dir != "":
+		return "", fmt.Errorf("HADOOP_CONF_DIR is %q, where there is no core-site.xml or hdfs-site.xml; correct it, or write hdfs://HOST:PORT/PATH", s.dir)
 	case value == "":
 		return "", errors.New("no Hadoop configuration sets fs.defaultFS; " + fix)
 	case strings.HasPrefix(value, "viewfs:"):

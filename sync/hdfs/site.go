@@ -31,8 +31,8 @@ type site struct {
 func findSite() (*site, error) {
 	if dir := os.Getenv("HADOOP_CONF_DIR"); dir != "" {
 		s, err := loadSite(dir)
-		if s == nil && err == nil {
-			err = fmt.Errorf("HADOOP_CONF_DIR is %q, where there is no core-site.xml or hdfs-site.xml; correct it, or unset it", dir)
+		if s == nil && err == nil { // a URL with a host needs none
+			s = &site{dir: dir}
 		}
 		return s, err
 	}

@@ -126,7 +126,7 @@ func TestFindingTheSite(t *testing.T) {
 		home + "/bad/core-site.xml/.": "not a directory",
 	} {
 		t.Setenv("HADOOP_CONF_DIR", dir)
-		if _, err := findSite(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "HADOOP_CONF_DIR") {
+		if _, err := configure("hdfs:///lib", Options{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "HADOOP_CONF_DIR") {
 			t.Errorf("%s: got %v, want %q", dir, err, want)
 		}
 	}
