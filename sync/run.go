@@ -42,10 +42,11 @@ func (l *Library) NewRun() *Run {
 func (r *Run) Begin(ctx context.Context, pins []Pin) error {
 	r.list = listOf(pins)
 	err := r.library.retry(ctx, func() error { return r.announce(ctx) })
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS) {
-		r.Unrecorded, err = err, nil
-	}
-	if err != nil || r.Unrecorded != nil {
+	switch {
+	case errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS):
+		r.Unrecorded = err
+		return nil
+	case err != nil:
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
