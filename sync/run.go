@@ -42,13 +42,16 @@ func (l *Library) NewRun() *Run {
 func (r *Run) Begin(ctx context.Context, pins []Pin) error {
 	r.list = listOf(pins)
 	err := r.library.retry(ctx, func() error { return r.announce(ctx) })
-	switch {
-	case errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS):
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS) {
 		r.Unrecorded = err
 		return nil
-	case err != nil:
-		return err
+	} else if err == nil {
+		r.startBeat(ctx)
 	}
+	return err
+}
+
+func (r *Run) startBeat(ctx context.Context) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})
 	r.stopBeat = func() { cancel(); <-done }
@@ -58,7 +61,6 @@ func (r *Run) Begin(ctx context.Context, pins []Pin) error {
 			_ = r.announce(ctx) // there are many more before the run counts as abandoned
 		}
 	}()
-	return nil
 }
 
 // announce writes the list, and then stops each round of Collect that may have missed it. A round
