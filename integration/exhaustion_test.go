@@ -216,6 +216,7 @@ func TestPromise5WhatAnUnchangedJarCosts(t *testing.T) {
 		s.sh(script)
 		calls := relay.take()
 		delete(calls, "renewLease")
+		delete(calls, "getServerDefaults") // once a connection
 		return calls
 	}
 

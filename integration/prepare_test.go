@@ -18,7 +18,7 @@ func TestAPackedJarIsReproducible(t *testing.T) {
 	s := newSite(t)
 	jartest.Write(t, s.path("a/classes/p/C.class"), []byte(jartest.Class("p/C", "packed")))
 	s.sh(`echo 1 > a/classes/one; echo 2 > a/classes/two; jarfs prepare --library lib --child a/classes > first
-		mkdir -p b/classes; cp -r a/classes/{two,p,one} b/classes; chmod 700 b/classes/one; touch -d 2001-01-01 b/classes/two
+		mkdir -p b/classes; cp -r a/classes/{two,p,one} b/classes; chmod +x b/classes/one; touch -d 2001-01-01 b/classes/two
 		TZ=Asia/Tokyo jarfs prepare --library lib --child b/classes | cmp - first`)
 	s.want(`java -cp "$PROBE:$(cut -c8- first)" Probe 'fields p.C' 'resource one'; ls lib`, "packed\n1")
 }
@@ -129,9 +129,15 @@ func TestOnATerminal(t *testing.T) {
 		t.Errorf("the terminal shows %q", rest)
 	}
 
-	// Ctrl-C is the command's to act on, and reaches it once.
-	const command = `trap "echo interrupted" INT; sh -c "echo ready; exec sleep 60"; sleep 0.5; echo ended`
-	rest = onTerminal("exec jarfs prepare --library lib --child app.jar -- bash -c '"+command+"'", func(screen *bufio.Reader, keys io.Writer) {
+	// The terminal sends a Ctrl-C to the command itself, so jarfs keeps its own SIGINT back.
+	const prepare = "jarfs prepare --library lib --child app.jar -- "
+	const command = `trap "echo interrupted" INT; trap "exit 0" TERM; kill -INT $PPID; sleep 0.2; kill $PPID; while sleep 0.01; do :; done`
+	if rest = onTerminal("exec "+prepare+"bash -c '"+command+"'", func(*bufio.Reader, io.Writer) {}); strings.Contains(rest, "interrupted") {
+		t.Errorf("the terminal shows %q", rest)
+	}
+
+	// It ends the script around it too.
+	rest = onTerminal(`trap 'echo "ended with $?"' INT; bash -c '`+prepare+`sh -c "echo ready; exec sleep 60"; echo next' || true`, func(screen *bufio.Reader, keys io.Writer) {
 		for line := ""; !strings.Contains(line, "ready"); {
 			var err error
 			line, err = screen.ReadString('\n')
@@ -140,7 +146,8 @@ func TestOnATerminal(t *testing.T) {
 		_, err := keys.Write([]byte{3})
 		s.must(err)
 	})
-	if strings.Count(rest, "interrupted") != 1 || !strings.Contains(rest, "ended") {
+	if strings.Contains(rest, "next") || !strings.Contains(rest, "ended with 130") {
 		t.Errorf("the terminal shows %q", rest)
 	}
+	s.want("ls lib/.jarfs/runs", "")
 }

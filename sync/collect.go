@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,20 +21,17 @@ type Garbage struct {
 	Time time.Time `json:"time"` // when it was last handed out or written
 }
 
-var errFenced = errors.New("a run has begun")
+var errFenced = errors.New("jobs are prepared faster than gc can work between them; try again at a quieter time")
 
 // Collect removes the pins that no Run has handed out for unusedFor, and what writers have
 // abandoned for an hour. It returns them in name order, with an error too.
 //
 // It works in rounds. Each makes a trash directory, then reads the runs, and then moves pins to the
 // trash. A run that begins too late to be read removes the trash before it looks at a pin, and so
-// the moves fail. No clock decides whether a running job loses a pin.
+// the moves fail, however long they were held up.
 func (l *Library) Collect(ctx context.Context, unusedFor time.Duration, dryRun bool) ([]Garbage, error) {
 	c := &collector{library: l, unusedFor: unusedFor, dryRun: dryRun, usage: l.newUsage()}
-	err := errFenced
-	for errors.Is(err, errFenced) {
-		err = l.retry(ctx, func() error { return c.round(ctx) })
-	}
+	err := c.collect(ctx)
 	slices.SortFunc(c.removed, func(a, b Garbage) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(c.removed, func(a, b Garbage) bool { return a.Path == b.Path }), err
 }
@@ -47,28 +46,54 @@ type collector struct {
 	trash  string
 	now    time.Time // by the store's clock, unless this is a dry run
 	cutoff time.Time // unusedFor before the first round
+	moves  atomic.Int64
 
 	mu      sync.Mutex
 	removed []Garbage
 }
 
-func (c *collector) round(ctx context.Context) (err error) {
+func (c *collector) collect(ctx context.Context) error {
 	l := c.library
-	if err := l.mustExist(ctx); err != nil {
+	var work []Entry
+	err := l.retry(ctx, func() (err error) {
+		if err = l.mustExist(ctx); err == nil {
+			work, err = l.listDir(ctx, workDir)
+		}
+		if err == nil {
+			c.pins, err = l.listPins(ctx)
+		}
+		return err
+	})
+	if err != nil || len(work) == 0 {
 		return err
 	}
-	if c.pins == nil { // once, and before there is a trash to lose, since it takes long
-		pins, err := l.listPins(ctx)
-		if err != nil {
-			return err
+	// What a round has read and removed stands, so the next is short.
+	for moves, since := int64(-1), time.Now(); ; {
+		if err = l.retry(ctx, func() error { return c.round(ctx) }); !errors.Is(err, errFenced) {
+			break
 		}
-		c.pins = pins
+		if c.moves.Load() > moves {
+			moves, since = c.moves.Load(), time.Now()
+		} else if time.Since(since) > l.timeout {
+			break
+		}
 	}
+	if err != nil {
+		return err
+	}
+	return l.retry(ctx, func() error {
+		return errors.Join(
+			c.sweepDirs(ctx, tmpDir, abandonedAfter),
+			c.sweepDirs(ctx, slotDir, abandonedAfter),
+			c.sweepDirs(ctx, runsDir, max(abandonedAfter, c.unusedFor)), // a job can outlive its killed run
+		)
+	})
+}
+
+func (c *collector) round(ctx context.Context) (err error) {
+	l := c.library
 	if c.now = time.Now(); !c.dryRun {
 		c.trash = path.Join(runsDir, rand.Text()+trashSuffix)
-		if err := c.openTrash(ctx); err != nil {
-			return err
-		}
 		defer func() {
 			if err == nil {
 				err = l.store.removeAll(ctx, c.trash)
@@ -78,6 +103,9 @@ func (c *collector) round(ctx context.Context) (err error) {
 			defer cancel()
 			_ = l.store.removeAll(ctx, c.trash) // or else the next run does
 		}()
+		if err := c.openTrash(ctx); err != nil {
+			return err
+		}
 	}
 	if c.cutoff.IsZero() {
 		c.cutoff = c.now.Add(-c.unusedFor)
@@ -85,29 +113,25 @@ func (c *collector) round(ctx context.Context) (err error) {
 	if err := c.usage.read(ctx, c.cutoff, c.now); err != nil {
 		return err
 	}
-	if err := c.sweepPins(ctx); err != nil {
-		return err
-	}
-	return errors.Join(
-		c.sweepDirs(ctx, tmpDir, abandonedAfter),
-		c.sweepDirs(ctx, slotDir, abandonedAfter),
-		c.sweepDirs(ctx, runsDir, max(abandonedAfter, c.unusedFor)), // a job can outlive its killed run
-	)
+	return c.sweepPins(ctx)
 }
 
 func (c *collector) openTrash(ctx context.Context) error {
 	l := c.library
-	if err := l.makeDirs(ctx, runsDir); err != nil {
-		return err
+	err := l.makeDirs(ctx, runsDir)
+	if err == nil {
+		err = l.store.mkdirAll(ctx, c.trash, 0o777) // every run must be able to remove it, also a superuser's
 	}
-	err := l.store.mkdirAll(ctx, c.trash, 0o777) // every run must be able to remove it, also a superuser's
 	if err == nil {
 		var info Info
 		info, err = l.store.stat(ctx, c.trash)
 		c.now = info.ModTime
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return errFenced
+	case isFull(err):
+		return fmt.Errorf("gc needs room for a directory; remove a jar or a pin with 'jarfs library rm' first: %w", err)
 	}
 	return err
 }
@@ -115,15 +139,12 @@ func (c *collector) openTrash(ctx context.Context) error {
 func (c *collector) isUnused(e Entry) bool { return !c.usage.of(e).After(c.cutoff) }
 
 func (c *collector) sweepPins(ctx context.Context) error {
+	c.pins = slices.DeleteFunc(c.pins, func(dir pinDir) bool { return dir.Name == "" })
 	err := Parallel(ctx, len(c.pins), func(ctx context.Context, i int) error { return c.sweepDigest(ctx, &c.pins[i]) })
 	if err != nil {
 		return err
 	}
-	receipts, err := c.library.listDir(ctx, usedDir)
-	if err != nil {
-		return err
-	}
-	receipts = slices.DeleteFunc(receipts, func(e Entry) bool { return !c.isUnused(e) })
+	receipts := slices.DeleteFunc(c.usage.receipts, func(e Entry) bool { return !c.isUnused(e) })
 	return Parallel(ctx, len(receipts), func(ctx context.Context, i int) error { return c.discard(ctx, receipts[i].Name) })
 }
 
@@ -138,7 +159,7 @@ func (c *collector) sweepDigest(ctx context.Context, dir *pinDir) error {
 			dir.pins = slices.Delete(dir.pins, i, i+1)
 		}
 	}
-	if dir.Name == "" || len(dir.pins) > 0 || !c.isUnused(Entry{Name: dir.Name}) {
+	if len(dir.pins) > 0 || !c.isUnused(Entry{Name: dir.Name}) {
 		return nil
 	}
 	// A run may have pinned the same bytes under another name since the directory was listed.
@@ -161,6 +182,8 @@ func (c *collector) discard(ctx context.Context, name string) error {
 		if _, err = c.library.store.stat(ctx, c.trash); errors.Is(err, fs.ErrNotExist) {
 			return errFenced
 		}
+	} else if err == nil {
+		c.moves.Add(1)
 	}
 	return err
 }

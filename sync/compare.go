@@ -30,7 +30,7 @@ const (
 func (u *Upload) compare(ctx context.Context) (gap, stamp, error) {
 	l, jar := u.library, u.jar
 	info, err := l.store.stat(ctx, u.target)
-	u.exists = err == nil
+	u.there = info
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return lacksJar, stamp{}, nil
@@ -47,6 +47,13 @@ func (u *Upload) compare(ctx context.Context) (gap, stamp, error) {
 	if err == nil && !ok {
 		known = stamp{jar: info.Version, sidecar: noSidecar}
 		known.md5, err = l.hash(ctx, u.target, info)
+	}
+	// A jar that we may not read, or that has lost a block, is of no use to a job, and is replaced.
+	// A pin is not: jobs have been handed it, and the trouble may pass or be ours alone.
+	if lost, ok := errors.AsType[unreadable](err); ok && !u.hasSidecar() {
+		return lacksJar, stamp{}, fmt.Errorf("%s can't be read; if it is lost, remove it with 'jarfs library rm': %w", u.target, lost.cause)
+	} else if ok {
+		err = nil
 	}
 	if err != nil {
 		return lacksJar, stamp{}, err
@@ -66,11 +73,12 @@ func (u *Upload) compare(ctx context.Context) (gap, stamp, error) {
 	return g, known, err
 }
 
+type unreadable struct{ cause error }
+
+func (u unreadable) Error() string { return u.cause.Error() }
+
 // hash downloads a jar that has no stamp. That is better than uploading it again, since a new
 // modification time fails the YARN jobs that were submitted with it.
-//
-// A jar that we may not read, or that has lost a block, is of no use to a job. It gets the zero
-// Digest, and so is replaced.
 func (l *Library) hash(ctx context.Context, name string, before Info) (Digest, error) {
 	for start, pause := time.Now(), newBackOff(time.Second); ; {
 		sum := md5.New()
@@ -86,7 +94,7 @@ func (l *Library) hash(ctx context.Context, name string, before Info) (Digest, e
 		case readErr == nil:
 			return Digest(sum.Sum(nil)), nil
 		case !errors.Is(readErr, ErrUnavailable) || time.Since(start) > l.timeout/2:
-			return Digest{}, nil
+			return Digest{}, unreadable{readErr}
 		}
 		if err := sleep(ctx, pause.NextBackOff()); err != nil {
 			return Digest{}, err

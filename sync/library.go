@@ -55,6 +55,7 @@ type Jar struct {
 	Content io.ReaderAt
 	Size    int64
 	MD5     Digest
+	Private bool // only its owner is to read the library's copy
 }
 
 // A Result says what publishing a jar did.
@@ -75,7 +76,7 @@ func CheckName(name string) error {
 	switch {
 	case len(name) > maxName:
 		return fmt.Errorf("%w: the name is over %d bytes long; shorten it", fs.ErrInvalid, maxName)
-	case name == "" || name == "." || name == ".." || name == workDir:
+	case name == "" || name == "." || name == ".." || name == workDir || name == workDir+".jar": // the last is a mount's class path
 		return fmt.Errorf("%w: the name is reserved; choose another", fs.ErrInvalid)
 	case strings.ContainsAny(name, ":/"):
 		return fmt.Errorf("%w: neither HDFS nor a class path can hold a name with ':' or '/'; rename the jar", fs.ErrInvalid)
@@ -129,27 +130,6 @@ func (l *Library) root(ctx context.Context) (Info, error) {
 		err = errors.New("it is a file, and a library must be a directory")
 	}
 	return info, err
-}
-
-// makeRoot returns the mode for the directories under workDir. Whoever may write the library must be
-// able to take its slots, and to clear them.
-func (l *Library) makeRoot(ctx context.Context) (fs.FileMode, error) {
-	root, err := l.root(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = l.store.mkdirAll(ctx, ".", 0o755)
-	}
-	return 0o755 | root.Mode&0o022, err
-}
-
-// makeDirs makes directories under workDir.
-func (l *Library) makeDirs(ctx context.Context, dirs ...string) error {
-	perm, err := l.makeRoot(ctx)
-	for _, dir := range dirs {
-		if err == nil {
-			err = l.store.mkdirAll(ctx, dir, perm)
-		}
-	}
-	return err
 }
 
 // Publish makes the library hold jar, with a true sidecar. If it fails, the library holds a whole

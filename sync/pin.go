@@ -59,7 +59,9 @@ func (l *Library) readList(ctx context.Context, name string) (pinList, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
-	case err == nil && (!strings.HasPrefix(text.String(), listHeader) || path.Dir(name) == usedDir && list.receipt() != name):
+	case err != nil:
+		err = fmt.Errorf("%s says which pins are in use, and can't be read; if it is lost, remove it: %w", name, err)
+	case !strings.HasPrefix(text.String(), listHeader) || path.Dir(name) == usedDir && list.receipt() != name:
 		err = fmt.Errorf("%s is damaged, or a newer jarfs wrote it; use that one, or remove the file", name)
 	}
 	return list, err

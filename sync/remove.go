@@ -6,12 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"path"
+	"strings"
 )
 
-// Remove takes a jar and its sidecar out of the library, or else the pin at that Path. The pins of a
-// jar stay. If there is no such jar, the error matches fs.ErrNotExist.
+// Remove takes a jar and its sidecar out of the library, or else the pin at that Path. It takes a URL
+// of either too. The pins of a jar stay.
+// If there is no such jar, the error matches fs.ErrNotExist.
 func (l *Library) Remove(ctx context.Context, name string) error {
+	if u, err := url.Parse(name); err == nil && u.Scheme != "" && u.Host == l.URL(".").Host { // as a job has it
+		name = strings.TrimPrefix(u.Path, strings.TrimSuffix(l.URL(".").Path, "/")+"/")
+	}
 	pin, pinned := ParsePin(name)
 	pinned = pinned && pin.Path() == name
 	if !pinned && (CheckName(name) != nil || !IsJar(name)) {
@@ -33,7 +39,13 @@ func (l *Library) Remove(ctx context.Context, name string) error {
 		if pinned {
 			return l.store.removeAll(ctx, name)
 		}
-		return l.removeInSlot(ctx, name)
+		err := l.removeInSlot(ctx, name)
+		if isFull(err) { // then no writer has room for a slot either
+			if err = l.store.removeAll(ctx, name+sidecarSuffix); err == nil {
+				err = l.store.removeAll(ctx, name)
+			}
+		}
+		return err
 	})
 }
 

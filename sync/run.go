@@ -20,7 +20,8 @@ const (
 	abandonedAfter = time.Hour // without a sign of life
 )
 
-// A Run hands pins to one job. Until it ends, Collect leaves them alone, whatever age it was given.
+// A Run hands pins to one job. Until it ends, or loses touch with the library for an hour, Collect
+// leaves them alone, whatever age it was given.
 // Pin and Lend are safe for concurrent use.
 type Run struct {
 	// Unrecorded is why the library would not note the run, such as that this user may only read it.
@@ -42,7 +43,7 @@ func (l *Library) NewRun() *Run {
 func (r *Run) Begin(ctx context.Context, pins []Pin) error {
 	r.list = listOf(pins)
 	err := r.library.retry(ctx, func() error { return r.announce(ctx) })
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS) {
+	if errors.Is(err, fs.ErrPermission) || isFull(err) || errors.Is(err, syscall.EROFS) {
 		r.Unrecorded = err
 		return nil
 	} else if err == nil {
@@ -82,7 +83,7 @@ func (r *Run) writeList(ctx context.Context, name string) error {
 	l, draft := r.library, path.Join(r.dir, rand.Text())
 	err := l.makeDirs(ctx, r.dir, path.Dir(name))
 	if err == nil {
-		err = l.store.write(ctx, draft, strings.NewReader(string(r.list)), int64(len(r.list)))
+		err = l.store.write(ctx, draft, strings.NewReader(string(r.list)), int64(len(r.list)), 0o644)
 	}
 	if err == nil {
 		err = l.store.rename(ctx, draft, name)
@@ -105,12 +106,16 @@ func (r *Run) LentPath(name string) string { return path.Join(r.dir, name) }
 
 // End notes that the pins were in use until now, and removes the jars that were lent.
 func (r *Run) End(ctx context.Context) error {
+	if r.Unrecorded == nil {
+		return r.leaveReceipt(ctx)
+	}
+	r.Abort(ctx)
+	return nil
+}
+
+func (r *Run) leaveReceipt(ctx context.Context) error {
 	r.stopBeat()
 	l := r.library
-	if r.Unrecorded != nil {
-		r.Abort(ctx)
-		return nil
-	}
 	if err := l.retry(ctx, func() error { return r.writeList(ctx, r.list.receipt()) }); err != nil {
 		return fmt.Errorf("%s stays until gc removes it: %w", r.dir, err) // with its list, which keeps the pins
 	}

@@ -6,11 +6,14 @@ import (
 	"io"
 	"io/fs"
 	"net/url"
+	"syscall"
 	"time"
 )
 
 // ErrUnavailable is wrapped by the errors that may pass if the call is made again later.
 var ErrUnavailable = errors.New("unavailable")
+
+func isFull(err error) bool { return errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.ENOSPC) }
 
 // A Store is a directory on some filesystem. Names are relative to it, in the form of io/fs,
 // and Stat also takes "..", "../.." and so on. It is safe for concurrent use.
@@ -35,9 +38,9 @@ type Store interface {
 	// Read copies a file to w.
 	Read(ctx context.Context, name string, w io.Writer) error
 
-	// Write makes a new file of mode 0644 from the size bytes of r, in a directory that exists.
+	// Write makes a new file from the size bytes of r, in a directory that exists, with perm whatever the umask.
 	// When it returns nil, the file is complete and durable.
-	Write(ctx context.Context, name string, r io.Reader, size int64) error
+	Write(ctx context.Context, name string, r io.Reader, size int64, perm fs.FileMode) error
 
 	// MkdirAll makes the missing directories on the way to dir, with perm whatever the umask.
 	MkdirAll(ctx context.Context, dir string, perm fs.FileMode) error
@@ -48,6 +51,9 @@ type Store interface {
 
 	// RemoveAll removes a file or a tree. That it is missing is no error.
 	RemoveAll(ctx context.Context, name string) error
+
+	// Chown gives a file to the Owner of another. Only a superuser may, unless it is the caller's and stays so.
+	Chown(ctx context.Context, name, owner string) error
 
 	// SetStamp attaches a short text to a file, without changing its Version. The text follows the
 	// file through Rename. A store without stamps returns errors.ErrUnsupported.
@@ -64,6 +70,8 @@ type Info struct {
 	Size    int64
 	Mode    fs.FileMode
 	ModTime time.Time // by the store's clock
+	Owner   string
+	Mine    bool // the caller is the Owner, as far as the store can tell
 
 	// Version changes when the file is replaced or written, and not when it is renamed.
 	// It has no spaces.

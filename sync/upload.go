@@ -23,7 +23,7 @@ type Upload struct {
 	library *Library
 	jar     Jar
 	target  string // jar.Name, or a path under workDir, which gets no sidecar
-	exists  bool   // the last comparison found a file there
+	there   Info   // what the last comparison found at the target, if anything
 	differs string // a Version of the library's jar that need not be hashed again
 
 	// What Send has put in the store, if token is not "".
@@ -104,8 +104,14 @@ func (u *Upload) send(ctx context.Context) error {
 	if err != nil || found == lacksNothing {
 		return err
 	}
-	u.token, u.hasData = rand.Text(), found == lacksJar
-	err = u.writeFiles(ctx)
+	if u.hasSidecar() && u.there != (Info{}) {
+		// A sidecar of ours beside their jar would take the name from them, too.
+		err = u.library.checkSticky(ctx, u.target, u.there)
+	}
+	if err == nil {
+		u.token, u.hasData = rand.Text(), found == lacksJar
+		err = u.writeFiles(ctx)
+	}
 	if found == lacksSidecar && errors.Is(err, fs.ErrPermission) {
 		// The library has the jar, and this user may only read it.
 		u.Discard(ctx)
@@ -139,7 +145,11 @@ func (u *Upload) writeFiles(ctx context.Context) error {
 
 func (u *Upload) write(ctx context.Context, suffix string, content io.Reader, size int64) (Info, error) {
 	name := path.Join(u.tmp(), u.token+suffix)
-	if err := u.library.store.write(ctx, name, content, size); err != nil {
+	perm := fs.FileMode(0o644)
+	if u.jar.Private {
+		perm = 0o600
+	}
+	if err := u.library.store.write(ctx, name, content, size, perm); err != nil {
 		return Info{}, err
 	}
 	info, err := u.library.store.stat(ctx, name)
@@ -177,7 +187,7 @@ func (u *Upload) commit(ctx context.Context, result *Result) error {
 			return fenced(err)
 		}
 		// This stands if the reply is lost, and the next attempt finds the jar there.
-		if *result = Uploaded; u.exists {
+		if *result = Uploaded; u.there != (Info{}) {
 			*result = Replaced
 		}
 		err = l.store.rename(ctx, data, u.target)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -12,71 +13,65 @@ import (
 
 // A usage is when each pin, and each receipt, was last needed.
 type usage struct {
-	library *Library
+	library  *Library
+	receipts []Entry
 
-	mu    sync.Mutex
-	last  map[string]time.Time // by path
-	lists map[string]pinList   // by receipt, whose name fixes its content
+	mu   sync.Mutex
+	last map[string]time.Time // by path
+	seen map[string]time.Time // each list that is in last, and its time
 }
 
-func (l *Library) newUsage() *usage { return &usage{library: l, lists: map[string]pinList{}} }
+func (l *Library) newUsage() *usage {
+	return &usage{library: l, last: map[string]time.Time{}, seen: map[string]time.Time{}}
+}
 
-// read passes over the receipts from before since. It looks at the runs first, since a run that
-// ends writes its receipt before it goes. One that is alive needs its pins at every time, even after now.
+// read passes over the receipts from before since, and the lists that it has read before. It looks at
+// the runs first, since a run that ends writes its receipt before it goes.
 func (u *usage) read(ctx context.Context, since, now time.Time) error {
-	l := u.library
-	u.last = map[string]time.Time{}
-	runs, err := l.listDir(ctx, runsDir)
+	runs, err := u.library.listDir(ctx, runsDir)
 	if err != nil {
 		return err
 	}
-	err = Parallel(ctx, len(runs), func(ctx context.Context, i int) error {
-		if !runs[i].Mode.IsDir() || strings.HasSuffix(runs[i].Name, trashSuffix) {
-			return nil
+	runs = slices.DeleteFunc(runs, func(e Entry) bool { return !e.Mode.IsDir() || strings.HasSuffix(e.Name, trashSuffix) })
+	for i, run := range runs {
+		if runs[i].Name = path.Join(run.Name, listName); now.Sub(run.ModTime) < abandonedAfter {
+			runs[i].ModTime = now.Add(time.Nanosecond) // one that is alive needs its pins even after now
 		}
-		list, err := l.readList(ctx, path.Join(runs[i].Name, listName))
-		at := runs[i].ModTime
-		if now.Sub(at) < abandonedAfter {
-			at = now.Add(time.Nanosecond)
+	}
+	if err := u.note(ctx, runs, since); err != nil {
+		return err
+	}
+	if u.receipts, err = u.library.listDir(ctx, usedDir); err != nil {
+		return err
+	}
+	u.receipts = slices.DeleteFunc(u.receipts, func(e Entry) bool { return !isDigest(path.Base(e.Name)) })
+	return u.note(ctx, u.receipts, since)
+}
+
+func (u *usage) note(ctx context.Context, lists []Entry, since time.Time) error {
+	lists = slices.DeleteFunc(slices.Clone(lists), func(e Entry) bool { return !e.ModTime.After(since) || u.seen[e.Name].After(since) })
+	return Parallel(ctx, len(lists), func(ctx context.Context, i int) error {
+		list, err := u.library.readList(ctx, lists[i].Name)
+		if err != nil || list == "" {
+			return err
 		}
-		u.note(list, at)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	receipts, err := l.listDir(ctx, usedDir)
-	if err != nil {
-		return err
-	}
-	return Parallel(ctx, len(receipts), func(ctx context.Context, i int) (err error) {
-		if r := receipts[i]; r.ModTime.After(since) {
-			u.mu.Lock()
-			list, known := u.lists[r.Name]
-			u.mu.Unlock()
-			if !known {
-				list, err = l.readList(ctx, r.Name)
+		files, at := append(list.paths(), list.receipt()), lists[i].ModTime
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		u.seen[lists[i].Name] = at
+		for _, file := range files {
+			dir := file[:max(strings.LastIndexByte(file, '/'), 0)] // which a run may have yet to fill
+			for _, name := range []string{file, dir} {
+				if at.After(u.last[name]) {
+					u.last[name] = at
+				}
 			}
-			if err == nil {
-				u.note(list, r.ModTime)
-			}
 		}
-		return err
+		return nil
 	})
 }
 
-func (u *usage) note(list pinList, at time.Time) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.lists[list.receipt()] = list
-	for _, file := range append(list.paths(), list.receipt()) {
-		for _, name := range []string{file, path.Dir(file)} { // a run may have yet to fill the directory
-			if at.After(u.last[name]) {
-				u.last[name] = at
-			}
-		}
-	}
-}
+func isDigest(name string) bool { return new(Digest).UnmarshalText([]byte(name)) == nil }
 
 // of returns when a file was last needed, or else written.
 func (u *usage) of(e Entry) time.Time {
@@ -110,7 +105,7 @@ func (l *Library) listPins(ctx context.Context) (dirs []pinDir, err error) {
 		return nil, err
 	}
 	for _, e := range entries {
-		if _, ok := ParsePin(e.Name + "/x"); ok && e.Mode.IsDir() {
+		if isDigest(path.Base(e.Name)) && e.Mode.IsDir() {
 			dirs = append(dirs, pinDir{Entry: e})
 		}
 	}

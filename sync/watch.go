@@ -56,6 +56,10 @@ func (w watched) mkdirAll(ctx context.Context, dir string, perm fs.FileMode) err
 	return w.do(ctx, func(ctx context.Context) error { return w.store.MkdirAll(ctx, dir, perm) })
 }
 
+func (w watched) chown(ctx context.Context, name, owner string) error {
+	return w.do(ctx, func(ctx context.Context) error { return w.store.Chown(ctx, name, owner) })
+}
+
 func (w watched) rename(ctx context.Context, from, to string) error {
 	return w.do(ctx, func(ctx context.Context) error { return w.store.Rename(ctx, from, to) })
 }
@@ -70,9 +74,9 @@ func (w watched) read(ctx context.Context, name string, out io.Writer) error {
 	})
 }
 
-func (w watched) write(ctx context.Context, name string, in io.Reader, size int64) error {
+func (w watched) write(ctx context.Context, name string, in io.Reader, size int64, perm fs.FileMode) error {
 	return w.watch(ctx, func(ctx context.Context, progress func()) error {
-		return w.store.Write(ctx, name, io.TeeReader(in, onWrite(progress)), size)
+		return w.store.Write(ctx, name, io.TeeReader(in, onWrite(progress)), size, perm)
 	})
 }
 

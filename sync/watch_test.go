@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -27,7 +28,7 @@ func (s slowStore) copy(ctx context.Context, w io.Writer, r io.Reader) error {
 	}
 }
 
-func (s slowStore) Write(ctx context.Context, _ string, r io.Reader, _ int64) error {
+func (s slowStore) Write(ctx context.Context, _ string, r io.Reader, _ int64, _ fs.FileMode) error {
 	return s.copy(ctx, io.Discard, r)
 }
 
@@ -40,7 +41,7 @@ func TestPromise6TheTimeoutIsForProgressAndNotForTheWhole(t *testing.T) {
 		const text = "many bytes"
 		for pause, want := range map[time.Duration]error{29 * time.Second: nil, 31 * time.Second: ErrUnavailable} {
 			w := watched{slowStore{pause: pause}, 30 * time.Second}
-			readErr, writeErr := w.read(t.Context(), text, io.Discard), w.write(t.Context(), "", strings.NewReader(text), int64(len(text)))
+			readErr, writeErr := w.read(t.Context(), text, io.Discard), w.write(t.Context(), "", strings.NewReader(text), int64(len(text)), 0o644)
 			if !errors.Is(readErr, want) || !errors.Is(writeErr, want) {
 				t.Errorf("a byte every %s: got %v and %v", pause, readErr, writeErr)
 			}

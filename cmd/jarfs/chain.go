@@ -49,9 +49,12 @@ func isJarFile(path string) bool {
 // An openChain is what the flags name.
 type openChain struct {
 	view     *resolve.View
-	warnings []string // never nil
-	library  string   // the mount's, or ""
-	stale    bool     // a jar is no longer what the mount shows
+	warnings []string          // never nil
+	fetched  map[string]string // as source.Loaders has it
+	stale    bool              // a jar is no longer what the mount shows
+
+	library     string // the mount's, or ""
+	replication int
 }
 
 // open opens the jars, and prints the warnings. The timeout is for those on HDFS.
@@ -76,7 +79,7 @@ func (f *chainFlags) openLayers(timeout time.Duration) (c openChain, err error) 
 		return c, err
 	}
 	view := resolve.NewView(loaders.Chain(), 0)
-	return openChain{view: view, warnings: slices.Concat(loaders.Warnings, layers.Release.Warnings(view.Order()))}, nil
+	return openChain{view: view, fetched: loaders.Fetched, warnings: slices.Concat(loaders.Warnings, layers.Release.Warnings(view.Order()))}, nil
 }
 
 func openMounted(given string) (c openChain, err error) {
@@ -92,7 +95,7 @@ func openMounted(given string) (c openChain, err error) {
 	if err != nil {
 		return c, fmt.Errorf("the mount's jars have changed, so mount again: %w", err)
 	}
-	c = openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Library, len(changed) > 0}
+	c = openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, len(changed) > 0, status.Library, status.Replication}
 	for _, path := range changed {
 		c.warnings = append(c.warnings, fmt.Sprintf("%q has changed since it was mounted; the tree has it as it was until you mount again", path))
 	}

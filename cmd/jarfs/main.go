@@ -59,9 +59,12 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 		return
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
-		os.Exit(int(status))
+		status.exit()
 	}
 	fmt.Fprintln(os.Stderr, "jarfs:", err)
+	if sig, ok := errors.AsType[signalled](err); ok {
+		sig.status().exit()
+	}
 	if errors.As(err, new(finding)) {
 		os.Exit(exitFound)
 	}

@@ -79,12 +79,13 @@ func (f *prepareFlags) run() error {
 	}
 	ctx, stop := untilSignal()
 	defer stop()
-	jars, warnings, err := handout.Plan(ctx, chain.view, f.classes)
-	if err != nil {
-		return err
-	}
-	warn(warnings)
+	f.library.Replication = cmp.Or(f.library.Replication, chain.replication)
 	return f.library.with(chain.library, func(library *jarsync.Library) error {
+		jars, warnings, err := handout.Plan(ctx, chain.view, f.classes, chain.fetched)
+		if err != nil {
+			return err
+		}
+		warn(warnings)
 		d, err := handout.NewDelivery(library, jars, f.options)
 		if err != nil {
 			return err
@@ -106,6 +107,8 @@ type preparedJar struct {
 	Size   int64          `json:"size"`
 	Packed bool           `json:"packed"`
 	Result jarsync.Result `json:"result"`
+
+	NameResult jarsync.Result `json:"nameResult,omitempty"`
 }
 
 func (f *prepareFlags) handOut(ctx context.Context, d *handout.Delivery, earlier []string) error {
@@ -120,7 +123,7 @@ func (f *prepareFlags) handOut(ctx context.Context, d *handout.Delivery, earlier
 	if f.asJSON {
 		result := prepareResult{Version: libraryJSON, Warnings: append(earlier, warnings...)}
 		for _, r := range d.Refs {
-			result.Jars = append(result.Jars, preparedJar{r.URI(), r.Source, r.MD5, r.Size, r.Packed, r.Result})
+			result.Jars = append(result.Jars, preparedJar{r.URI(), r.Source, r.MD5, r.Size, r.Packed, r.Result, r.NameResult})
 		}
 		err = jsonTo(&text).Encode(result)
 	} else {

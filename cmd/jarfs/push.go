@@ -12,6 +12,7 @@ import (
 
 	"jarfs/internal/handout"
 	"jarfs/internal/source"
+	"jarfs/resolve"
 	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
 )
@@ -119,6 +120,7 @@ func toPush(args []string) (jars []*pushed, err error) {
 				return nil, err
 			case info.IsDir():
 				return nil, fmt.Errorf("%q is a directory; for the jars in it, write %q, and for its classes use 'jarfs prepare'", path, filepath.Join(path, "*"))
+			case name == resolve.PathingJar && len(paths) > 1: // of 'mnt/*'
 			case !jarsync.IsJar(name):
 				return nil, fmt.Errorf("%q does not end in .jar; leave it out, or rename it", path)
 			case byName[name] == "":

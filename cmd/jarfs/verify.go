@@ -68,7 +68,7 @@ func verify(ctx context.Context, library *jarsync.Library, _ []string, r *report
 		}
 	}
 	if mismatches > 0 {
-		errs = append(errs, finding{fmt.Errorf("%s failed the check; remove each with 'jarfs library rm', and push or prepare it again", count(mismatches, "jar"))})
+		errs = append(errs, finding{fmt.Errorf("%s failed the check; push or prepare the right bytes, and if that finds them unchanged and this stays, run 'jarfs library rm' first", count(mismatches, "jar"))})
 	}
 	return errors.Join(errs...)
 }

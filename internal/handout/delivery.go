@@ -21,8 +21,10 @@ type Options struct {
 // A Ref is where a job finds a Jar.
 type Ref struct {
 	*Jar
-	URL    *url.URL
-	Result jarsync.Result // after Send
+	URL *url.URL
+
+	// After Send, what became of that copy, and of NAME.jar if it was brought up to date beside it.
+	Result, NameResult jarsync.Result
 }
 
 // A Delivery is the jars of one job, on their way to a library.
@@ -39,7 +41,8 @@ type Delivery struct {
 type upload struct {
 	jar    jarsync.Jar
 	send   func(context.Context, jarsync.Jar) (jarsync.Result, error)
-	result *jarsync.Result // nil if the job does not use this copy
+	result *jarsync.Result
+	spare  bool // the job does not use this copy
 }
 
 // NewDelivery takes what Plan returned. It sends nothing.
@@ -68,11 +71,11 @@ func NewDelivery(library *jarsync.Library, jars []*Jar, options Options) (*Deliv
 			handed.send, path, d.pins = d.run.Pin, pin.Path(), append(d.pins, pin)
 		}
 		if options.ByName && !byName && !j.Packed {
-			d.warnings = append(d.warnings, fmt.Sprintf("%q is handed out as the pin %s, since under its own name a job would lose it, or its place in the order", j.Source, handed.jar.Name))
+			d.warnings = append(d.warnings, fmt.Sprintf("%q is handed out as the pin %s, since it can't be by name without harm to the job or the library", j.Source, handed.jar.Name))
 		}
 		d.Refs[i], d.uploads = Ref{Jar: j, URL: library.URL(path)}, append(d.uploads, handed)
 		if j.Named && !byName {
-			d.uploads = append(d.uploads, upload{jar: j.Jar, send: library.Publish})
+			d.uploads = append(d.uploads, upload{j.Jar, library.Publish, &d.Refs[i].NameResult, true})
 		}
 	}
 	return d, nil
@@ -99,9 +102,9 @@ func (d *Delivery) Send(ctx context.Context, track Tracker) (warnings []string, 
 			if err != nil {
 				err = fmt.Errorf("%q: %w", u.jar.Name, err)
 			}
-			if u.result != nil {
+			if err == nil {
 				*u.result = result
-			} else if errors.Is(err, fs.ErrPermission) { // the name is another team's, and the job does not need it
+			} else if u.spare && errors.Is(err, fs.ErrPermission) { // the name is another team's
 				refusals[i], err = err, nil
 			}
 			return err

@@ -3,13 +3,11 @@
 package handout
 
 import (
-	"bufio"
+	"cmp"
 	"context"
-	"crypto/md5"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,23 +28,28 @@ type Jar struct {
 	Link   string // its file name in the job, which no other jar has
 	Hidden bool   // an earlier jar has another version of one of its files
 
-	archive *jar.Archive
-	staged  bool
+	archive  *jar.Archive
+	staged   bool
+	stored   bool // it is from a library, where its name may have moved on since
+	warnings []string
 }
 
 // Plan returns, in lookup order, the jars that win the named classes, or all if none is named.
-func Plan(ctx context.Context, view *resolve.View, names []string) (jars []*Jar, warnings []string, err error) {
+// fetched has the URL for the path of each jar that is a copy of one on HDFS.
+func Plan(ctx context.Context, view *resolve.View, names []string, fetched map[string]string) (jars []*Jar, warnings []string, err error) {
 	if view, err = narrow(view, names); err != nil {
 		return nil, nil, err
 	}
-	jars = make([]*Jar, len(view.Order()))
-	warnings = make([]string, len(jars))
-	err = jarsync.Parallel(ctx, len(jars), func(_ context.Context, i int) (err error) {
-		p := view.Order()[i]
-		if jars[i], warnings[i], err = load(p.Archive); err != nil {
-			return fmt.Errorf("%q: %w", p.Archive.Path(), err)
+	// That of 'mnt/*' names local files, which are in the order too.
+	order := slices.DeleteFunc(slices.Clone(view.Order()), func(p resolve.Place) bool { return filepath.Base(p.Archive.Path()) == resolve.PathingJar })
+	jars = make([]*Jar, len(order))
+	err = jarsync.Parallel(ctx, len(jars), func(ctx context.Context, i int) (err error) {
+		a := order[i].Archive
+		if jars[i], err = load(ctx, a); err != nil {
+			return fmt.Errorf("%q: %w", a.Path(), err)
 		}
-		jars[i].staged = p.Staged
+		_, isPin := jarsync.ParsePin(a.Path())
+		jars[i].Source, jars[i].staged, jars[i].stored = cmp.Or(fetched[a.Path()], a.Path()), order[i].Staged, isPin || fetched[a.Path()] != ""
 		return nil
 	})
 	if err != nil {
@@ -56,15 +59,18 @@ func Plan(ctx context.Context, view *resolve.View, names []string) (jars []*Jar,
 	protected, err := view.Protected()
 	if protected != nil {
 		var j *Jar
-		j, err = generate(resolve.ProtectedJar, func(w io.Writer) error { return view.WriteProtected(w, protected) })
+		j, err = generate(ctx, resolve.ProtectedJar, func(w io.Writer) error { return view.WriteProtected(w, protected) })
 		jars = slices.Insert(jars, 0, j)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("making a jar of the protected classes: %w", err)
 	}
+	for _, j := range jars {
+		warnings = append(warnings, j.warnings...)
+	}
 	jars = assignNames(jars)
 	markHidden(jars)
-	return jars, slices.DeleteFunc(warnings, func(w string) bool { return w == "" }), nil
+	return jars, warnings, nil
 }
 
 // narrow returns the view of only the winners.
@@ -78,7 +84,10 @@ func narrow(view *resolve.View, names []string) (*resolve.View, error) {
 		paths, err := conflict.Locate(view, name)
 		errs = append(errs, err)
 		for _, path := range paths {
-			wins[view.Copies(path)[0].Archive()] = true
+			winner := view.Copies(path)[0].Archive()
+			if wins[winner] = true; winner.IsDir() && strings.Contains("/"+path, "/.") {
+				errs = append(errs, fmt.Errorf("%q is hidden, and so is not packed; make a jar of %q yourself", name, winner.Path()))
+			}
 		}
 	}
 	winners := func(layer resolve.Layer) resolve.Layer {
@@ -90,51 +99,6 @@ func narrow(view *resolve.View, names []string) (*resolve.View, error) {
 		chain.Parents[i] = winners(layer)
 	}
 	return resolve.NewView(chain, 0), errors.Join(errs...)
-}
-
-func load(a *jar.Archive) (j *Jar, warning string, err error) {
-	name := filepath.Base(a.Path())
-	if !a.IsDir() {
-		content, err := Read(a, name)
-		return &Jar{Jar: content, Source: a.Path(), archive: a}, "", err
-	}
-	var hidden []string
-	if j, err = generate(name+".jar", func(w io.Writer) (err error) { hidden, err = a.Pack(w); return err }); err != nil {
-		return nil, "", fmt.Errorf("packing it: %w", err)
-	}
-	if j.Source = a.Path(); hidden != nil {
-		const shown = 3
-		warning = fmt.Sprintf("the jar of %q lacks what is hidden there (%s); if the job needs it, make the jar yourself",
-			a.Path(), jar.Quote(strings.Join(hidden[:min(len(hidden), shown)], ", ")))
-	}
-	return j, warning, nil
-}
-
-// Read hashes a jar, and returns it for a library to have under name.
-func Read(a *jar.Archive, name string) (jarsync.Jar, error) {
-	sum := md5.New()
-	content, err := a.CopyWhole(sum)
-	if err != nil {
-		return jarsync.Jar{}, err
-	}
-	return jarsync.Jar{Name: name, Content: content, Size: content.Size(), MD5: jarsync.Digest(sum.Sum(nil))}, nil
-}
-
-// generate keeps the jar in a file that is open and has no name.
-func generate(name string, write func(io.Writer) error) (*Jar, error) {
-	file, err := os.CreateTemp("", "jarfs-")
-	if err != nil {
-		return nil, err
-	}
-	out := bufio.NewWriterSize(file, 64<<10)
-	j := &Jar{Packed: true}
-	if err = errors.Join(write(out), out.Flush(), file.Close()); err == nil {
-		j.archive, err = jar.Open(file.Name(), jar.Options{})
-	}
-	if err = errors.Join(err, os.Remove(file.Name())); err == nil {
-		j.Jar, err = Read(j.archive, name)
-	}
-	return j, err
 }
 
 func markHidden(jars []*Jar) {

@@ -31,7 +31,7 @@ func assignNames(jars []*Jar) []*Jar {
 	// Of two with one name the library keeps the staged one, which a copy has put there, or else the first.
 	owners := map[string]*Jar{}
 	for _, j := range jars {
-		if !j.Packed && jarsync.IsJar(j.Name) && jarsync.CheckName(j.Name) == nil && (owners[j.Name] == nil || j.staged) {
+		if !j.Packed && !j.stored && jarsync.IsJar(j.Name) && jarsync.CheckName(j.Name) == nil && (owners[j.Name] == nil || j.staged) {
 			owners[j.Name] = j
 		}
 	}

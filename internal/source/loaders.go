@@ -24,7 +24,8 @@ type Layers struct {
 // Loaders are opened Layers. They never change, and are safe for concurrent use.
 type Loaders struct {
 	Warnings []string
-	Indexed  time.Time // before any jar was read
+	Indexed  time.Time         // before any jar was read
+	Fetched  map[string]string // for the real path of each jar from HDFS, its URL
 
 	chain  resolve.Chain // without its child
 	child  []entry
@@ -39,6 +40,13 @@ func (l Layers) Open(mount string, timeout time.Duration) (_ *Loaders, err error
 		return nil, err
 	}
 	loaders := &Loaders{Indexed: time.Now(), chain: resolve.Chain{ChildFirst: l.ChildFirst, Protect: l.Protect}, opener: o}
+	loaders.Fetched = map[string]string{}
+	for _, found := range o.fetched {
+		for i, path := range found.paths {
+			path, _ = o.options.RealPath(path) // to open it says what is wrong
+			loaders.Fetched[path] = found.urls[i]
+		}
+	}
 	for _, patterns := range l.Parents {
 		_, layer, err := o.openLayer(patterns)
 		if err != nil {

@@ -22,7 +22,8 @@ var onHDFS = regexp.MustCompile(`(?s)^((?i:hdfs|viewfs):(?://[^/]*)?)(/.*)?$`)
 // matches are the local files for a pattern.
 type matches struct {
 	paths   []string
-	skipped error // why there are none
+	urls    []string // of each path
+	skipped error    // why there are none
 }
 
 // fetch brings what the hdfs: patterns name into the cache. A jar that is missing is skipped, as on a
@@ -55,8 +56,9 @@ func fetch(patterns []string, timeout time.Duration) (map[string]matches, error)
 		if c.err != nil {
 			return nil, fmt.Errorf("fetching %q: %w", pattern, c.err)
 		}
-		fetched[pattern] = matches{make([]string, len(paths)), skipped}
+		fetched[pattern] = matches{make([]string, len(paths)), make([]string, len(paths)), skipped}
 		for i, path := range paths {
+			fetched[pattern].urls[i] = c.library.URL(path).String()
 			downloads = append(downloads, download{from: c, pattern: pattern, path: path, local: &fetched[pattern].paths[i]})
 		}
 	}
@@ -139,10 +141,7 @@ func (c *cluster) cached(ctx context.Context, name string) (string, error) {
 		}
 	}
 
-	if err := os.MkdirAll(cache, 0o700); err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(cache, "download-")
+	file, err := newDownload(filepath.Join(cache, "downloads"))
 	if err != nil {
 		return "", err
 	}
@@ -162,4 +161,18 @@ func (c *cluster) cached(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	return local, os.Rename(file.Name(), local)
+}
+
+// newDownload also removes those that a process left when it was interrupted.
+func newDownload(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > time.Hour && !info.ModTime().Equal(sealed) {
+			_ = os.Remove(filepath.Join(dir, file.Name())) // or else the next one does
+		}
+	}
+	return os.CreateTemp(dir, "")
 }

@@ -37,6 +37,9 @@ type Status struct {
 	Warnings  []string       `json:"warnings"`
 
 	ChainWarnings []string `json:"chainWarnings"` // those about what the loaders read
+
+	Fetched     map[string]string `json:"fetched"` // for each entry that is a copy of a jar on HDFS, its URL
+	Replication int               `json:"replication,omitempty"`
 }
 
 // StagedStatus is a staged jar.
@@ -88,6 +91,8 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
 
 		ChainWarnings: append([]string{}, w.chainWarnings(s)...),
+		Fetched:       w.loaders.Fetched,
+		Replication:   w.config.Replication,
 	}
 	chain := s.View.Chain()
 	if chain.ChildFirst {

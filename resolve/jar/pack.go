@@ -3,7 +3,10 @@ package jar
 import (
 	"archive/zip"
 	"io"
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -50,4 +53,28 @@ func (a *Archive) Pack(w io.Writer) (hidden []string, err error) {
 		}
 	}
 	return slices.Compact(hidden), out.Close()
+}
+
+// Secrets returns the files that Pack takes although fewer may read them than may read others in the
+// directory, such as a keytab among Hadoop's configuration. Classes don't count.
+func (a *Archive) Secrets() (names []string) {
+	readers := map[string]fs.FileMode{".": 0o044}
+	var readersOf func(name string) fs.FileMode
+	readersOf = func(name string) fs.FileMode {
+		if _, known := readers[name]; !known {
+			readers[name] = 0
+			if info, err := os.Stat(filepath.Join(a.path, name)); err == nil {
+				readers[name] = info.Mode() & readersOf(path.Dir(name))
+			}
+		}
+		return readers[name]
+	}
+	var most fs.FileMode
+	for e := range a.Entries() {
+		if name := e.Name(); !strings.Contains("/"+name, "/.") {
+			most, names = most|readersOf(name), append(names, name)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return readers[name] == most || path.Ext(name) == ".class" })
+	return slices.Sorted(slices.Values(names))
 }

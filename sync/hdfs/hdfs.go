@@ -61,16 +61,19 @@ func (s *Store) Stat(ctx context.Context, name string) (info jarsync.Info, err e
 	err = s.pool.with(ctx, func(c *session) error {
 		fi, err := c.Stat(s.path(name))
 		if err == nil {
-			info = describe(fi)
+			info = c.describe(fi)
 		}
 		return err
 	})
 	return info, err
 }
 
-func describe(fi fs.FileInfo) jarsync.Info {
-	version := fmt.Sprintf("%d:%d:%d", fi.Sys().(*gohdfs.FileStatus).GetFileId(), fi.Size(), fi.ModTime().UnixMilli())
-	return jarsync.Info{Size: fi.Size(), Mode: fi.Mode(), ModTime: fi.ModTime(), Version: version}
+func (s *session) describe(fi fs.FileInfo) jarsync.Info {
+	status := fi.Sys().(*gohdfs.FileStatus)
+	return jarsync.Info{
+		Size: fi.Size(), Mode: fi.Mode(), ModTime: fi.ModTime(), Owner: status.GetOwner(), Mine: status.GetOwner() == s.User(),
+		Version: fmt.Sprintf("%d:%d:%d", status.GetFileId(), fi.Size(), fi.ModTime().UnixMilli()),
+	}
 }
 
 // List implements sync.Store.
@@ -78,7 +81,7 @@ func (s *Store) List(ctx context.Context, dir string) (entries []jarsync.Entry, 
 	err = s.pool.with(ctx, func(c *session) error {
 		infos, err := c.ReadDir(s.path(dir))
 		for _, fi := range infos {
-			entries = append(entries, jarsync.Entry{Name: fi.Name(), Info: describe(fi)})
+			entries = append(entries, jarsync.Entry{Name: fi.Name(), Info: c.describe(fi)})
 		}
 		return err
 	})
@@ -98,6 +101,11 @@ func (s *Store) Rename(ctx context.Context, from, to string) error {
 // RemoveAll implements sync.Store.
 func (s *Store) RemoveAll(ctx context.Context, name string) error {
 	return s.pool.with(ctx, func(c *session) error { return c.RemoveAll(s.path(name)) })
+}
+
+// Chown implements sync.Store.
+func (s *Store) Chown(ctx context.Context, name, owner string) error {
+	return s.pool.with(ctx, func(c *session) error { return c.Chown(s.path(name), owner, "") })
 }
 
 // SetStamp implements sync.Store.

@@ -115,7 +115,7 @@ func replication(f fixture) {
 		f.Setenv("HADOOP_CONF_DIR", dir)
 		store, err := hdfs.New(f.store.String(), hdfs.Options{Replication: c.option})
 		f.must(err)
-		f.must(errors.Join(store.Write(f.Context(), fmt.Sprint(i), strings.NewReader("x"), 1), store.Close()))
+		f.must(errors.Join(store.Write(f.Context(), fmt.Sprint(i), strings.NewReader("x"), 1, 0o644), store.Close()))
 		if got := f.hadoop(fmt.Sprint("fs -stat %r LIB/", i)); got != fmt.Sprint(c.want) {
 			f.Errorf("%+v: got %s", c, got)
 		}
@@ -125,11 +125,11 @@ func replication(f fixture) {
 func callersErrors(f fixture) {
 	for _, size := range []int{0, 1 << 20} {
 		r := io.MultiReader(strings.NewReader(strings.Repeat("x", size)), iotest.ErrReader(io.ErrUnexpectedEOF))
-		if err := f.store.Write(f.Context(), rand.Text(), r, 2<<20); err != io.ErrUnexpectedEOF { //nolint:errorlint // It must be the very error.
+		if err := f.store.Write(f.Context(), rand.Text(), r, 2<<20, 0o644); err != io.ErrUnexpectedEOF { //nolint:errorlint // It must be the very error.
 			f.Errorf("after %d bytes: %v", size, err)
 		}
 	}
-	f.must(f.store.Write(f.Context(), "file", strings.NewReader("x"), 1))
+	f.must(f.store.Write(f.Context(), "file", strings.NewReader("x"), 1, 0o644))
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	f.must(err)
 	defer full.Close()
@@ -205,7 +205,7 @@ func severalBlocks(f fixture) {
 	f.must(f.store.Close())
 	for _, size := range []int{blockSize, blockSize + 100, 3 * blockSize} {
 		ours, content := fmt.Sprint(size), jartest.Noise(1, size)
-		f.must(f.store.Write(f.Context(), ours, strings.NewReader(content), int64(size)))
+		f.must(f.store.Write(f.Context(), ours, strings.NewReader(content), int64(size), 0o644))
 		f.hadoop("fs -cp -f LIB/" + ours + " LIB/theirs")
 		var got strings.Builder
 		f.must(f.store.Read(f.Context(), "theirs", &got))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"syscall"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -39,7 +40,7 @@ func isErasureCoded(info fs.FileInfo) bool {
 // ever read whole. The client can't finish a longer file on a cluster that is slow to report blocks:
 // it names the last block only in its first request, which the NameNode turns down unread while the
 // block before is unreported.
-func (s *Store) Write(ctx context.Context, name string, r io.Reader, size int64) error {
+func (s *Store) Write(ctx context.Context, name string, r io.Reader, size int64, perm fs.FileMode) error {
 	name, r = s.path(name), callersReader{r}
 	return s.pool.with(ctx, func(c *session) error {
 		dir, err := c.Stat(path.Dir(name))
@@ -54,7 +55,16 @@ func (s *Store) Write(ctx context.Context, name string, r io.Reader, size int64)
 			return err
 		}
 		wanted := cmp.Or(s.replication, c.defaults.Replication)
-		file, replicas, err := s.create(c, name, head, size, wanted)
+		const unit = 1 << 20 // a multiple of any checksum's span, and the least block by default
+		snug := (size/unit + 1) * unit
+		file, replicas, err := s.create(c, name, head, perm, max(c.defaults.BlockSize, snug), wanted)
+		// A quota counts the whole block until the file is closed, so there may be room for a smaller one.
+		if file != nil && errors.Is(translate(err, ""), syscall.EDQUOT) && c.Remove(name) == nil {
+			overQuota := err
+			if file, replicas, err = s.create(c, name, head, perm, snug, wanted); err != nil {
+				err = overQuota
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -74,17 +84,15 @@ func (s *Store) Write(ctx context.Context, name string, r io.Reader, size int64)
 //
 // The NameNode hands out a dead DataNode for ten minutes, and the client can't ask it to leave one out.
 // So create draws again, and asks for fewer: on a small cluster, every full set has the dead one.
-func (s *Store) create(c *session, name string, head []byte, size int64, replicas int) (*gohdfs.FileWriter, int, error) {
+func (s *Store) create(c *session, name string, head []byte, perm fs.FileMode, blockSize int64, replicas int) (*gohdfs.FileWriter, int, error) {
 	const maxDraws = 24
-	const unit = 1 << 20 // a multiple of any checksum's span
-	blockSize := max(c.defaults.BlockSize, (size/unit+1)*unit)
 	fewer := min(max(replicas-1, 1), 2)
 
 	// One that hangs must leave time for several draws.
 	defer c.setPatience(s.patience())
 	c.setPatience(max(s.timeout/10, time.Second))
 	for draw, start := 1, time.Now(); ; draw, replicas = draw+1, fewer {
-		file, err := c.CreateFile(name, replicas, blockSize, 0o644)
+		file, err := c.CreateFile(name, replicas, blockSize, perm)
 		if err != nil || len(head) == 0 {
 			return file, replicas, err
 		}

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
 	jarsync "jarfs/sync"
@@ -40,8 +41,11 @@ func (s Store) Stat(_ context.Context, name string) (jarsync.Info, error) {
 }
 
 func describe(info fs.FileInfo) jarsync.Info {
-	version := fmt.Sprintf("%d:%d:%d", info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())
-	return jarsync.Info{Size: info.Size(), Mode: info.Mode(), ModTime: info.ModTime(), Version: version}
+	stat := info.Sys().(*syscall.Stat_t)
+	return jarsync.Info{
+		Size: info.Size(), Mode: info.Mode(), ModTime: info.ModTime(), Owner: fmt.Sprint(stat.Uid), Mine: int(stat.Uid) == os.Geteuid(),
+		Version: fmt.Sprintf("%d:%d:%d", stat.Ino, info.Size(), info.ModTime().UnixNano()),
+	}
 }
 
 // List implements sync.Store.
@@ -72,13 +76,13 @@ func (s Store) Read(_ context.Context, name string, w io.Writer) error {
 }
 
 // Write implements sync.Store.
-func (s Store) Write(_ context.Context, name string, r io.Reader, _ int64) error {
-	file, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+func (s Store) Write(_ context.Context, name string, r io.Reader, _ int64, perm fs.FileMode) error {
+	file, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
 	if _, err = io.Copy(file, r); err == nil {
-		err = errors.Join(file.Chmod(0o644), file.Sync())
+		err = errors.Join(file.Chmod(perm), file.Sync())
 	}
 	return errors.Join(err, file.Close())
 }
@@ -127,11 +131,31 @@ func (s Store) Rename(_ context.Context, from, to string) error {
 
 // RemoveAll implements sync.Store.
 func (s Store) RemoveAll(_ context.Context, name string) error {
-	err := os.RemoveAll(s.path(name))
-	if errors.Is(err, syscall.ENOTEMPTY) { // somebody is still filling it
+	err := s.inside(func(root *os.Root) error { return root.RemoveAll(name) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if errors.Is(err, syscall.ENOTEMPTY) { // somebody is still filling it
 		return fmt.Errorf("%w: %w", jarsync.ErrUnavailable, err)
 	}
 	return err
+}
+
+// Chown implements sync.Store.
+func (s Store) Chown(_ context.Context, name, owner string) error {
+	uid, err := strconv.Atoi(owner)
+	if err != nil {
+		return err
+	}
+	return s.inside(func(root *os.Root) error { return root.Lchown(name, uid, -1) })
+}
+
+// inside keeps a link that somebody has left in a shared library from leading work out of it.
+func (s Store) inside(work func(*os.Root) error) error {
+	root, err := os.OpenRoot(string(s))
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(root), root.Close())
 }
 
 // SetStamp implements sync.Store.

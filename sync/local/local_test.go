@@ -1,6 +1,8 @@
 package local_test
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -16,4 +18,15 @@ func TestStore(t *testing.T) {
 		t.Helper()
 		return local.Store(filepath.Join(t.TempDir(), "new", "lib"))
 	})
+}
+
+func TestALinkDoesNotLeadARemovalOutOfTheLibrary(t *testing.T) {
+	library, home := t.TempDir(), t.TempDir()
+	if err := errors.Join(os.Mkdir(home+"/work", 0o755), os.Symlink(home, library+"/tmp")); err != nil {
+		t.Fatal(err)
+	}
+	err := local.Store(library).RemoveAll(t.Context(), "tmp/work")
+	if _, statErr := os.Stat(home + "/work"); err == nil || statErr != nil {
+		t.Errorf("got %v, and then %v", err, statErr)
+	}
 }

@@ -57,11 +57,11 @@ func (s *faulty) hook(_ context.Context, op string, call func() error) error {
 	return jarsync.ErrUnavailable
 }
 
-func (s *faulty) Write(ctx context.Context, name string, r io.Reader, size int64) error {
+func (s *faulty) Write(ctx context.Context, name string, r io.Reader, size int64, perm fs.FileMode) error {
 	if s.when == midway && s.calls.Load() == s.at {
 		r = io.MultiReader(io.LimitReader(r, size/2), iotest.ErrReader(errDead))
 	}
-	return s.Store.Write(ctx, name, r, size)
+	return s.Store.Write(ctx, name, r, size, perm)
 }
 
 // everyCallFails has each call fail in turn, in each way. A writer that lives must succeed, and after

@@ -35,8 +35,8 @@ func (h hooked) Read(ctx context.Context, name string, w io.Writer) error {
 	return h.hook(ctx, "Read "+name, func() error { return h.Store.Read(ctx, name, w) })
 }
 
-func (h hooked) Write(ctx context.Context, name string, r io.Reader, size int64) error {
-	return h.hook(ctx, "Write "+name, func() error { return h.Store.Write(ctx, name, r, size) })
+func (h hooked) Write(ctx context.Context, name string, r io.Reader, size int64, perm fs.FileMode) error {
+	return h.hook(ctx, "Write "+name, func() error { return h.Store.Write(ctx, name, r, size, perm) })
 }
 
 func (h hooked) MkdirAll(ctx context.Context, dir string, perm fs.FileMode) error {

@@ -297,3 +297,51 @@ func stalledStoreTimesOut(f fixture) {
 		}
 	}
 }
+
+// The store's own stamps are refused, as on another user's jar.
+func withoutStampsAJarIsReadOnce(f fixture) {
+	reads := 0
+	l := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+		if strings.HasPrefix(op, "SetStamp") {
+			return fs.ErrPermission
+		} else if op == "Read "+jarName {
+			reads++
+		}
+		return call()
+	}).WithMemory(f.TempDir())
+	publish := func(want jarsync.Result) {
+		f.Helper()
+		if got, err := l.Publish(f.Context(), jarOf("mine")); got != want || err != nil {
+			f.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	}
+	f.put(jarName, "mine")
+	publish(jarsync.Unchanged)
+	reads = 0
+	if publish(jarsync.Unchanged); (reads == 0) != (f.store.URL().Scheme == "hdfs") { // a local jar is always read
+		f.Errorf("it was read %d times more", reads)
+	}
+	f.put(jarName, "your")
+	publish(jarsync.Replaced)
+}
+
+// A remover stops before it takes the jar, for so long that a writer takes the slot and publishes.
+func slowRemoveIsFenced(f fixture) {
+	f.publish("old", jarsync.Uploaded)
+	overtaken := false
+	f.must(f.library(timeout, func(ctx context.Context, op string, call func() error) error {
+		if !strings.HasSuffix(op, ".data") || overtaken {
+			return call()
+		}
+		overtaken = true
+		_, err := f.library(4*time.Second, nil).Publish(ctx, jarOf("quick"))
+		f.must(err)
+		defer f.wantPublished("quick")
+		return call()
+	}).Remove(f.Context(), jarName))
+	f.want(jarName, absent)
+	f.want(sidecar, absent)
+	if f.wantTidy(); !overtaken {
+		f.Error("the remover was never held up")
+	}
+}

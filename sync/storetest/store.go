@@ -46,6 +46,7 @@ func Run(t *testing.T, newStore func(t *testing.T) jarsync.Store) {
 		{"Promise7EveryCallOfCollectFails", everyCallOfCollectFails},
 		{"Promise7ARunAtEveryStepOfCollect", runAtEveryStepOfCollect},
 		{"Promise7CollectAtEveryStepOfARun", collectAtEveryStepOfARun},
+		{"CollectOnABusyLibrary", collectOnABusyLibrary},
 		{"CollectGoesByTheLastUse", collectGoesByTheLastUse},
 		{"CollectRemovesWhatIsAbandoned", collectRemovesWhatIsAbandoned},
 		{"VerifyAndDownload", verifyAndDownload},
@@ -72,7 +73,7 @@ func (f fixture) put(name, content string) {
 	f.Helper()
 	f.must(f.store.MkdirAll(f.Context(), path.Dir(name), 0o755))
 	f.must(f.store.RemoveAll(f.Context(), name))
-	f.must(f.store.Write(f.Context(), name, strings.NewReader(content), int64(len(content))))
+	f.must(f.store.Write(f.Context(), name, strings.NewReader(content), int64(len(content)), 0o644))
 }
 
 const absent = "(absent)"
@@ -126,7 +127,7 @@ func writeAndRead(f fixture) {
 	if names := f.list("d"); !slices.Equal(names, []string{"a b%20#?*é", "empty", "large"}) {
 		f.Errorf("listed %q", names)
 	}
-	if err := f.store.Write(f.Context(), "d/empty", strings.NewReader("again"), 5); !errors.Is(err, fs.ErrExist) {
+	if err := f.store.Write(f.Context(), "d/empty", strings.NewReader("again"), 5, 0o644); !errors.Is(err, fs.ErrExist) {
 		f.Errorf("writing over a file: %v", err)
 	}
 	f.must(f.store.RemoveAll(f.Context(), "d"))
@@ -140,7 +141,7 @@ func missing(f fixture) {
 	_, statErr := f.store.Stat(ctx, "x")
 	_, listErr := f.store.List(ctx, "x")
 	for call, err := range map[string]error{
-		"Stat": statErr, "List": listErr, "Rename": f.store.Rename(ctx, "x", "y"), "Write": f.store.Write(ctx, "x/y", strings.NewReader(""), 0),
+		"Stat": statErr, "List": listErr, "Rename": f.store.Rename(ctx, "x", "y"), "Write": f.store.Write(ctx, "x/y", strings.NewReader(""), 0, 0o644),
 	} {
 		if !errors.Is(err, fs.ErrNotExist) {
 			f.Errorf("%s: %v", call, err)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -16,8 +17,34 @@ import (
 func heeded(signals ...os.Signal) []os.Signal { return slices.DeleteFunc(signals, signal.Ignored) }
 
 // untilSignal returns a context that ends when we are asked to, so that there is time to tidy up.
-func untilSignal() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), heeded(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)...)
+func untilSignal() (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, heeded(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)...)
+	go func() {
+		select {
+		case sig := <-signals:
+			cancel(signalled(sig.(syscall.Signal)))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { signal.Stop(signals); cancel(nil) }
+}
+
+// signalled is the cause of work that a signal has ended.
+type signalled syscall.Signal
+
+func (s signalled) Error() string      { return "stopped by " + unix.SignalName(syscall.Signal(s)) }
+func (s signalled) status() exitStatus { return exitStatus(128 + s) } // as a shell has it
+
+// exit dies of a Ctrl-C, since a shell goes on with its script after a command that only exits.
+func (s exitStatus) exit() {
+	if s == signalled(syscall.SIGINT).status() && inForeground() {
+		signal.Reset(syscall.SIGINT)
+		runtime.LockOSThread()
+		_ = unix.Tgkill(os.Getpid(), unix.Gettid(), syscall.SIGINT) // which arrives before it returns
+	}
+	os.Exit(int(s))
 }
 
 // runChild runs cmd on our own standard files, passes signals on to it, and returns its exitStatus.
@@ -48,7 +75,7 @@ func runChild(ctx context.Context, cmd *exec.Cmd) error {
 				return err
 			}
 			if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
-				return exitStatus(128 + int(status.Signal())) // as a shell has it
+				return signalled(status.Signal()).status()
 			}
 			return exitStatus(exit.ExitCode())
 		}
