@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"jarfs/integration/cluster"
 	"jarfs/internal/jartest"
 )
 
@@ -124,4 +125,15 @@ func TestAFullLibraryCanBeUsedAndEmptied(t *testing.T) {
 	s.run(c.Admin("-setQuota", strings.TrimSpace(s.sh(fmt.Sprintf("awk '{print $1 + $2}' <<< '%s'", s.run(c.Shell("-count", lib))))), lib))
 	s.refused("jarfs library gc --unused-for 0", "remove a jar or a pin with 'jarfs library rm' first")
 	s.want("jarfs library rm a.jar; jarfs library gc --unused-for 0 | wc -l", "removed  a.jar\n1")
+}
+
+func TestAnotherSpellingOfALibraryPublishesNothing(t *testing.T) {
+	s := newSite(t)
+	c, lib := s.hdfs()
+	s.jar("app.jar", "v", "theirs")
+	jartest.Write(t, s.path("conf/core-site.xml"), []byte(cluster.SiteXML("fs.defaultFS=hdfs://prod", "dfs.namenode.rpc-address.prod="+strings.TrimPrefix(c.URL, "hdfs://"))))
+	s.mountBase("--library " + c.URL + lib)
+	s.want(fmt.Sprintf(`cp base.jar mnt/app.jar; jarfs unmount mnt; export HADOOP_CONF_DIR=$PWD/conf JARFS_LIBRARY=hdfs://%s; jarfs push app.jar
+		jarfs mount mnt --parent base.jar; grep -c 'library *hdfs://prod/' mnt/.jarfs/status; jarfs unmount mnt; jarfs push app.jar`, lib),
+		"replaced   app.jar\n1\nunchanged  app.jar")
 }

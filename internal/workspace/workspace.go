@@ -82,6 +82,7 @@ func (w *Workspace) load() error {
 	if w.library, err = source.OpenLibrary(cmp.Or(w.config.Library, saved.Library), w.config.Transfer); err != nil {
 		return fmt.Errorf("--library: %w", err)
 	}
+	w.respell(saved.Staged)
 	if w.loaders, err = w.config.Open(w.config.Mount, w.config.Timeout); err != nil {
 		return err
 	}
@@ -96,6 +97,21 @@ func (w *Workspace) load() error {
 	s.statusReports = w.statusReports(s)
 	w.current.Store(s)
 	return nil
+}
+
+// respell keeps another spelling of the same library, such as a NameNode for its nameservice, from
+// publishing the staged jars again, over whatever has replaced them since.
+func (w *Workspace) respell(staged []Staged) {
+	spelling := map[string]string{w.library.String(): w.library.String()}
+	for i, j := range staged {
+		if _, known := spelling[j.Library]; !known {
+			spelling[j.Library] = j.Library
+			if library, err := source.OpenLibrary(j.Library, w.config.Transfer); err == nil {
+				spelling[j.Library] = library.String() // it has not connected, and needs no Close
+			}
+		}
+		staged[i].Library = spelling[j.Library]
+	}
 }
 
 // restore opens the copies of the staged jars, and forgets the failures that have no bytes to show.
