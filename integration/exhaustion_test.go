@@ -12,9 +12,9 @@ import (
 	"sync"
 	"testing"
 
+	"jarfs/integration/cluster"
 	"jarfs/internal/jartest"
 	jarsync "jarfs/sync"
-	"jarfs/sync/hdfs"
 )
 
 // A witness reads a library on HDFS, and knows nothing of how it is written.
@@ -23,12 +23,9 @@ type witness struct {
 	store jarsync.Store
 }
 
-func (s *site) witness(url string) witness {
+func (s *site) witness(c *cluster.Cluster, dir string) witness {
 	s.Helper()
-	store, err := hdfs.New(url, hdfs.Options{})
-	s.must(err)
-	s.Cleanup(func() { _ = store.Close() })
-	return witness{s, store}
+	return witness{s, s.openStore(strings.TrimPrefix(c.URL, "hdfs://")+dir, 0)}
 }
 
 func sumOf(content string) string { return fmt.Sprintf("%x", md5.Sum([]byte(content))) }
@@ -85,7 +82,7 @@ func TestPromise4EveryRequestOfPrepareFails(t *testing.T) {
 
 func everyRequestFails(s *site, way string) {
 	c, lib := s.hdfs()
-	relay, w := s.newRelay(c), s.witness(c.URL+lib)
+	relay, w := s.newRelay(c), s.witness(c, lib)
 	jarFor := func(n int) string { return string(jartest.Stored("v", fmt.Sprintf("%03d", n))) }
 	pinOf := func(jar string) string { return ".jarfs/pinned/" + sumOf(jar) + "/app.jar" }
 	prepare := func(timeout string) *exec.Cmd {
@@ -147,7 +144,7 @@ func everyRequestFails(s *site, way string) {
 func TestPromise4EightProcessesRace(t *testing.T) {
 	s := newSite(t)
 	c, lib := s.hdfs()
-	w := s.witness(c.URL + lib)
+	w := s.witness(c, lib)
 	var jars []string
 	for i := range 10 {
 		jars = append(jars, string(jartest.Stored("v", jartest.Noise(byte(i), 300<<10))))
@@ -204,7 +201,7 @@ func TestPromise4EightProcessesRace(t *testing.T) {
 func TestPromise5WhatAnUnchangedJarCosts(t *testing.T) {
 	s := newSite(t)
 	c, lib := s.hdfs()
-	relay, w := s.newRelay(c), s.witness(c.URL+lib)
+	relay, w := s.newRelay(c), s.witness(c, lib)
 	jar := string(jartest.Stored("v", jartest.Noise(1, 4<<20)))
 	jartest.Write(t, s.path("app.jar"), []byte(jar))
 	s.env = append(s.env, "JARFS_LIBRARY="+relay.url+lib)

@@ -12,12 +12,7 @@ import (
 func TestHDFSListensOnLoopbackOnly(t *testing.T) {
 	s := newSite(t)
 	c, _ := s.hdfs()
-	addresses := strings.Fields(s.sh(fmt.Sprintf("ss -Hltunp | grep 'pid=%d,' | awk '{print $5}'", c.Pid())))
-	for _, address := range addresses {
-		if !strings.HasPrefix(address, "127.0.0.1:") {
-			t.Errorf("it listens on %s", address)
-		}
-	}
+	s.wantOnLoopback(c.Pid())
 }
 
 func TestPromise5OnHDFSAsHadoopSeesIt(t *testing.T) {

@@ -97,11 +97,9 @@ func (c *collector) round(ctx context.Context) (err error) {
 		defer func() {
 			if err == nil {
 				err = l.store.removeAll(ctx, c.trash)
-				return
+			} else {
+				l.tidy(ctx, c.trash)
 			}
-			ctx, cancel := l.briefly(ctx)
-			defer cancel()
-			_ = l.store.removeAll(ctx, c.trash) // or else the next run does
 		}()
 		if err := c.openTrash(ctx); err != nil {
 			return err

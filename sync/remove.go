@@ -57,9 +57,7 @@ func (l *Library) removeInSlot(ctx context.Context, name string) (err error) {
 	bin := path.Join(slot, token)
 	defer func() {
 		if err != nil {
-			ctx, cancel := l.briefly(ctx)
-			defer cancel()
-			_, _ = l.store.removeAll(ctx, tmp), l.store.removeAll(ctx, bin) // what stays is harmless
+			l.tidy(ctx, tmp, bin)
 		}
 	}()
 	if err := l.makeDirs(ctx, slotDir, path.Join(tmp, token)); err != nil {

@@ -35,9 +35,14 @@ func (l *Library) wrap(err error) error {
 	return fmt.Errorf("library %s: %w", l, err)
 }
 
-// briefly is the context for tidying up after a failure, which must not double the wait.
-func (l *Library) briefly(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), min(l.timeout/4, 2*time.Second))
+// tidy removes what a failure has left, if the store answers soon: it must not double the wait.
+// What stays is harmless, and Collect takes it in time.
+func (l *Library) tidy(ctx context.Context, names ...string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(l.timeout/4, 2*time.Second))
+	defer cancel()
+	for _, name := range names {
+		_ = l.store.removeAll(ctx, name)
+	}
 }
 
 // Parallel calls work for each number below n, several at a time, and returns the first error.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -81,7 +82,7 @@ func (r *Run) announce(ctx context.Context) error {
 
 func (r *Run) writeList(ctx context.Context, name string) error {
 	l, draft := r.library, path.Join(r.dir, rand.Text())
-	err := l.makeDirs(ctx, r.dir, path.Dir(name))
+	err := l.makeDirs(ctx, slices.Compact([]string{r.dir, path.Dir(name)})...)
 	if err == nil {
 		err = l.store.write(ctx, draft, strings.NewReader(string(r.list)), int64(len(r.list)), 0o644)
 	}
@@ -125,7 +126,5 @@ func (r *Run) leaveReceipt(ctx context.Context) error {
 // Abort ends a run that has handed nothing out, if the store answers soon. What stays is harmless.
 func (r *Run) Abort(ctx context.Context) {
 	r.stopBeat()
-	ctx, cancel := r.library.briefly(ctx)
-	defer cancel()
-	_ = r.library.store.removeAll(ctx, r.dir)
+	r.library.tidy(ctx, r.dir)
 }

@@ -60,12 +60,11 @@ func (u *Upload) Discard(ctx context.Context) {
 	if u.token == "" {
 		return
 	}
-	ctx, cancel := u.library.briefly(ctx)
-	defer cancel()
-	_ = u.library.store.removeAll(ctx, u.tmp())
+	left := []string{u.tmp()}
 	if u.claimed {
-		_ = u.library.evict(ctx, u.slot(), []string{u.token + dataSuffix, u.token + sumSuffix})
+		left = append(left, path.Join(u.slot(), u.token+dataSuffix), path.Join(u.slot(), u.token+sumSuffix))
 	}
+	u.library.tidy(ctx, left...)
 	u.reset()
 }
 

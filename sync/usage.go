@@ -18,11 +18,11 @@ type usage struct {
 
 	mu   sync.Mutex
 	last map[string]time.Time // by path
-	seen map[string]time.Time // each list that is in last, and its time
+	seen map[string]bool      // the lists that are in last
 }
 
 func (l *Library) newUsage() *usage {
-	return &usage{library: l, last: map[string]time.Time{}, seen: map[string]time.Time{}}
+	return &usage{library: l, last: map[string]time.Time{}, seen: map[string]bool{}}
 }
 
 // read passes over the receipts from before since, and the lists that it has read before. It looks at
@@ -49,7 +49,7 @@ func (u *usage) read(ctx context.Context, since, now time.Time) error {
 }
 
 func (u *usage) note(ctx context.Context, lists []Entry, since time.Time) error {
-	lists = slices.DeleteFunc(slices.Clone(lists), func(e Entry) bool { return !e.ModTime.After(since) || u.seen[e.Name].After(since) })
+	lists = slices.DeleteFunc(slices.Clone(lists), func(e Entry) bool { return !e.ModTime.After(since) || u.seen[e.Name] })
 	return Parallel(ctx, len(lists), func(ctx context.Context, i int) error {
 		list, err := u.library.readList(ctx, lists[i].Name)
 		if err != nil || list == "" {
@@ -58,7 +58,7 @@ func (u *usage) note(ctx context.Context, lists []Entry, since time.Time) error 
 		files, at := append(list.paths(), list.receipt()), lists[i].ModTime
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		u.seen[lists[i].Name] = at
+		u.seen[lists[i].Name] = true
 		for _, file := range files {
 			dir := file[:max(strings.LastIndexByte(file, '/'), 0)] // which a run may have yet to fill
 			for _, name := range []string{file, dir} {

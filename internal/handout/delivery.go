@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 
+	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
 )
 
@@ -53,11 +54,15 @@ func NewDelivery(library *jarsync.Library, jars []*Jar, options Options) (*Deliv
 	} else if warning != "" {
 		d.warnings = append(d.warnings, warning)
 	}
+	// A MapReduce task takes the files that end in .jar through a wildcard, in no order, and then the
+	// others as they are listed. A #link would be cheaper, but Hadoop loses it on HDFS.
+	var late map[*jar.Archive]bool
+	if options.Format == XML {
+		late = losers(jars)
+	}
 	for i, j := range jars {
 		handed := upload{jar: j.Jar, result: &d.Refs[i].Result}
-		// A MapReduce task takes the files that end in .jar through a wildcard, in no order, and then
-		// the others as they are listed. A #link would be cheaper, but Hadoop loses it on HDFS.
-		if handed.jar.Name = j.Link; j.Hidden && options.Format == XML {
+		if handed.jar.Name = j.Link; late[j.archive] {
 			handed.jar.Name += ".zip"
 		}
 		var path string
@@ -99,13 +104,14 @@ func (d *Delivery) Send(ctx context.Context, track Tracker) (warnings []string, 
 		err = jarsync.Parallel(ctx, len(d.uploads), func(ctx context.Context, i int) error {
 			u := d.uploads[i]
 			result, err := track(u.jar, func(j jarsync.Jar) (jarsync.Result, error) { return u.send(ctx, j) })
-			if err != nil {
-				err = fmt.Errorf("%q: %w", u.jar.Name, err)
-			}
 			if err == nil {
 				*u.result = result
-			} else if u.spare && errors.Is(err, fs.ErrPermission) { // the name is another team's
-				refusals[i], err = err, nil
+				return nil
+			}
+			err = fmt.Errorf("%q: %w", u.jar.Name, err)
+			if u.spare && errors.Is(err, fs.ErrPermission) { // the name is another team's
+				refusals[i] = err
+				return nil
 			}
 			return err
 		})

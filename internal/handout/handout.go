@@ -26,7 +26,6 @@ type Jar struct {
 	Packed bool   // jarfs made it
 	Named  bool   // it is the one that the library is to have under its own name
 	Link   string // its file name in the job, which no other jar has
-	Hidden bool   // an earlier jar has another version of one of its files
 
 	archive  *jar.Archive
 	staged   bool
@@ -68,9 +67,7 @@ func Plan(ctx context.Context, view *resolve.View, names []string, fetched map[s
 	for _, j := range jars {
 		warnings = append(warnings, j.warnings...)
 	}
-	jars = assignNames(jars)
-	markHidden(jars)
-	return jars, warnings, nil
+	return assignNames(jars), warnings, nil
 }
 
 // narrow returns the view of only the winners.
@@ -85,7 +82,7 @@ func narrow(view *resolve.View, names []string) (*resolve.View, error) {
 		errs = append(errs, err)
 		for _, path := range paths {
 			winner := view.Copies(path)[0].Archive()
-			if wins[winner] = true; winner.IsDir() && strings.Contains("/"+path, "/.") {
+			if wins[winner] = true; winner.IsDir() && jar.HiddenPart(path) != "" {
 				errs = append(errs, fmt.Errorf("%q is hidden, and so is not packed; make a jar of %q yourself", name, winner.Path()))
 			}
 		}
@@ -101,12 +98,13 @@ func narrow(view *resolve.View, names []string) (*resolve.View, error) {
 	return resolve.NewView(chain, 0), errors.Join(errs...)
 }
 
-func markHidden(jars []*Jar) {
+// losers returns the jars with a file that an earlier one has in another version.
+func losers(jars []*Jar) map[*jar.Archive]bool {
 	var flat resolve.Layer
-	byArchive := map[*jar.Archive]*Jar{}
 	for _, j := range jars {
-		flat, byArchive[j.archive] = append(flat, resolve.Member{Archive: j.archive}), j
+		flat = append(flat, resolve.Member{Archive: j.archive})
 	}
+	found := map[*jar.Archive]bool{}
 	for overlap := range resolve.NewView(resolve.Chain{Child: flat}, 0).Overlaps() {
 		if strings.HasPrefix(overlap.Dir+"/", "META-INF/") && overlap.Dir != "META-INF/services" {
 			continue // manifests, licences and the like
@@ -114,9 +112,10 @@ func markHidden(jars []*Jar) {
 		for _, copies := range overlap.Files {
 			for _, e := range copies[1:] {
 				if differs, _ := e.Differs(copies[0]); differs && e.Base() != "module-info.class" {
-					byArchive[e.Archive()].Hidden = true
+					found[e.Archive()] = true
 				}
 			}
 		}
 	}
+	return found
 }

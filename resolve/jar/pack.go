@@ -17,15 +17,24 @@ import (
 // packedAt is a month after the zip format's first day, which some time zones would put before it.
 var packedAt = time.Date(1980, time.February, 1, 0, 0, 0, 0, time.UTC)
 
+// HiddenPart returns name as far as its first element that starts with a dot, or "" if none does.
+func HiddenPart(name string) string {
+	at := strings.Index("/"+name, "/.")
+	if at < 0 {
+		return ""
+	}
+	element, _, _ := strings.Cut(name[at:], "/")
+	return name[:at] + element
+}
+
 // Pack writes a class directory as a jar whose bytes depend only on the names and contents of its
 // files. It leaves out what is hidden, such as .git and .env, and returns the paths of that.
 func (a *Archive) Pack(w io.Writer) (hidden []string, err error) {
 	files := map[string]Entry{}
 	var names []string
 	for e := range a.Entries() {
-		if at := strings.Index("/"+e.Name(), "/."); at >= 0 {
-			top, _, _ := strings.Cut(e.Name()[at:], "/")
-			hidden = append(hidden, e.Name()[:at]+top)
+		if part := HiddenPart(e.Name()); part != "" {
+			hidden = append(hidden, part)
 			continue
 		}
 		files[e.Name()], names = e, append(names, e.Name())
@@ -71,7 +80,7 @@ func (a *Archive) Secrets() (names []string) {
 	}
 	var most fs.FileMode
 	for e := range a.Entries() {
-		if name := e.Name(); !strings.Contains("/"+name, "/.") {
+		if name := e.Name(); HiddenPart(name) == "" {
 			most, names = most|readersOf(name), append(names, name)
 		}
 	}
