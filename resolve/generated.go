@@ -60,13 +60,7 @@ func describePackages(packages map[string]jar.Section, files []jar.Entry) error 
 		if _, done := packages[dir]; done || dir == "." || !IsClass(e.Base()) {
 			continue
 		}
-		var section jar.Section
-		for _, kind := range []string{"Specification-", "Implementation-"} {
-			for _, field := range []string{"Title", "Version", "Vendor"} {
-				section = section.With(kind+field, m.Of(dir, kind+field))
-			}
-		}
-		packages[dir] = section
+		packages[dir] = m.Describe(dir)
 	}
 	return err
 }

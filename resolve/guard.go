@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"strings"
 
 	"jarfs/resolve/jar"
 )
@@ -34,6 +33,6 @@ func (g Guards) Of(a *jar.Archive, dir string) (Guard, error) {
 		}
 		g[a] = known
 	}
-	sealed := dir != "." && strings.EqualFold(known.manifest.Of(dir, "Sealed"), "true")
+	sealed := dir != "." && known.manifest.Seals(dir)
 	return Guard{sealed, known.signers}, nil
 }

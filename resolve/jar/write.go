@@ -3,46 +3,124 @@ package jar
 import (
 	"archive/zip"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"path"
 	"strings"
+	"unicode/utf8"
 )
 
 // Write writes a jar of a manifest and copies of entries, whose bytes it checks. It does not
 // compress, and the same input always gives the same bytes.
 func Write(w io.Writer, manifest Manifest, entries []Entry) error {
+	return write(w, manifest, entries, func(*zip.Writer, string) error { return nil })
+}
+
+// WritePackages is Write, with entries for the directories too, which class-path scanners look for.
+func WritePackages(w io.Writer, manifest Manifest, entries []Entry) error {
+	written := map[string]bool{".": true}
+	var addDir func(out *zip.Writer, dir string) error
+	addDir = func(out *zip.Writer, dir string) error {
+		if written[dir] {
+			return nil
+		}
+		written[dir] = true
+		if err := addDir(out, path.Dir(dir)); err != nil {
+			return err
+		}
+		return store(out, dir+"/", nil)
+	}
+	return write(w, manifest, entries, addDir)
+}
+
+func write(w io.Writer, manifest Manifest, entries []Entry, enter func(out *zip.Writer, dir string) error) error {
 	manifest.Main = append(Section{{"Manifest-Version", "1.0"}}, manifest.Main...)
-	out, err := startJar(w, manifest)
-	if err != nil {
+	out := zip.NewWriter(w)
+	if err := store(out, ManifestName, manifest.Bytes()); err != nil {
 		return err
 	}
 	for _, e := range entries {
-		file, err := out.CreateHeader(&zip.FileHeader{Name: e.Name()})
-		if err != nil {
+		if err := enter(out, path.Dir(e.Name())); err != nil {
 			return err
 		}
-		if err := e.copyTo(file); err != nil {
+		if err := storeEntry(out, e); err != nil {
 			return err
 		}
 	}
 	return out.Close()
 }
 
+// createStored gives the size and CRC ahead of the bytes. Java's ZipInputStream takes no other stored entry.
+func createStored(out *zip.Writer, name string, size int64, crc uint32) (io.Writer, error) {
+	const utf8Name, version, firstDay = 0x800, 20, 1<<5 | 1
+	header := &zip.FileHeader{
+		Name: name, CRC32: crc, CompressedSize64: uint64(size), UncompressedSize64: uint64(size),
+		CreatorVersion: version, ReaderVersion: version, ModifiedDate: firstDay,
+	}
+	if utf8.RuneCountInString(name) < len(name) {
+		header.Flags = utf8Name
+	}
+	return out.CreateRaw(header)
+}
+
+func store(out *zip.Writer, name string, content []byte) error {
+	file, err := createStored(out, name, int64(len(content)), crc32.ChecksumIEEE(content))
+	if err == nil {
+		_, err = file.Write(content)
+	}
+	return err
+}
+
+func storeEntry(out *zip.Writer, e Entry) error {
+	crc := e.record.crc
+	if e.archive.IsDir() { // which has none on record
+		sum := crc32.NewIEEE()
+		if err := e.copyTo(sum); err != nil {
+			return err
+		}
+		crc = sum.Sum32()
+	}
+	file, err := createStored(out, e.Name(), e.Size(), crc)
+	if err != nil {
+		return err
+	}
+	return e.copyTo(file)
+}
+
 // WriteCopy writes the jar with another manifest, and only the entries that keep accepts. They stay
 // as they are stored, those of directories too.
 func (a *Archive) WriteCopy(w io.Writer, manifest Manifest, keep func(name string) bool) error {
+	out := zip.NewWriter(w)
+	if err := store(out, ManifestName, manifest.Bytes()); err != nil {
+		return err
+	}
+	return a.finishCopy(out, func(name string) bool { return !strings.EqualFold(name, ManifestName) && keep(name) })
+}
+
+// WriteRest writes the jar without the named files, for use in another directory. So it also lacks its
+// index and its Class-Path.
+func (a *Archive) WriteRest(w io.Writer, without map[string]bool) error {
+	keep := func(name string) bool { return !without[name] && name != indexName }
+	manifest, err := a.Manifest()
+	if err != nil {
+		return err
+	} else if manifest.Main.Get("Class-Path") == "" {
+		return a.finishCopy(zip.NewWriter(w), keep)
+	}
+	manifest.Main = manifest.Main.With("Class-Path", "")
+	return a.WriteCopy(w, manifest, keep)
+}
+
+func (a *Archive) finishCopy(out *zip.Writer, keep func(name string) bool) error {
 	in, err := zip.NewReader(a.file, a.info.Size())
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.path, err)
 	}
-	out, err := startJar(w, manifest)
-	if err != nil {
-		return err
-	}
 	for _, file := range in.File {
 		switch {
-		case strings.EqualFold(file.Name, ManifestName) || !keep(file.Name):
+		case !keep(file.Name):
 		case strings.HasSuffix(file.Name, "/"): // which archive/zip can't copy if it is deflated
-			_, err = out.CreateHeader(&zip.FileHeader{Name: file.Name})
+			err = store(out, file.Name, nil)
 		default:
 			err = out.Copy(file)
 		}
@@ -51,15 +129,6 @@ func (a *Archive) WriteCopy(w io.Writer, manifest Manifest, keep func(name strin
 		}
 	}
 	return out.Close()
-}
-
-func startJar(w io.Writer, manifest Manifest) (*zip.Writer, error) {
-	out := zip.NewWriter(w)
-	file, err := out.CreateHeader(&zip.FileHeader{Name: ManifestName})
-	if err == nil {
-		_, err = file.Write(manifest.Bytes())
-	}
-	return out, err
 }
 
 // WritePathing writes a jar that holds only a manifest, with that Class-Path.
