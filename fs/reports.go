@@ -22,9 +22,12 @@ func (reportDir) identity() identity                { return identify(hash("repo
 func (reportDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
 func (reportDir) parent() node                      { return rootDir{} }
 
-func (reportDir) child(s *Server, name string, _ uint32) (node, bool) {
-	if name == linkDirName {
+func (reportDir) child(s *Server, name string, thread uint32) (node, bool) {
+	switch name {
+	case linkDirName:
 		return linkDir{}, true
+	case path.Base(workspace.ArgFile):
+		return reportFile{s.ws.ArgsFor(s.ws.Snapshot(), thread)}, false
 	}
 	return findReport(s.ws.Snapshot(), path.Join(resolve.ReportDir, name)), false
 }

@@ -52,7 +52,7 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 		SilenceUsage:  true,
 	}
 	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), whichCommand(), conflictsCommand(),
-		pushCommand(), prepareCommand(), libraryCommand(), serveCommand())
+		runCommand(), warmCommand(), pushCommand(), prepareCommand(), libraryCommand(), serveCommand())
 
 	cmd, err := root.ExecuteC()
 	if err == nil {
@@ -61,7 +61,7 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		status.exit()
 	}
-	fmt.Fprintln(os.Stderr, "jarfs:", err)
+	say(err.Error())
 	if sig, ok := errors.AsType[signalled](err); ok {
 		sig.status().exit()
 	}

@@ -84,24 +84,19 @@ func clearMountPoint(dir string) error {
 
 var errDead = errors.New("its jarfs process has ended")
 
-// readReport returns a file of the mount, whose path is real.
-func readReport(mount, report string) ([]byte, error) {
+// readStatus takes the real path of a mount.
+func readStatus(mount string) (status workspace.Status, err error) {
 	switch state, err := jarfuse.Inspect(mount); {
 	case err != nil:
-		return nil, err
-	case state == jarfuse.Unmounted:
-		return nil, fmt.Errorf("%s is %w", mount, jarfuse.ErrNotMounted)
-	case state == jarfuse.Dead:
-		return nil, fmt.Errorf("%s is mounted, but %w; mount it again, or unmount it", mount, errDead)
-	}
-	return os.ReadFile(filepath.Join(mount, report))
-}
-
-func readStatus(mount string) (status workspace.Status, err error) {
-	text, err := readReport(mount, workspace.StatusJSON)
-	if err != nil {
 		return status, err
+	case state == jarfuse.Unmounted:
+		return status, fmt.Errorf("%s is %w", mount, jarfuse.ErrNotMounted)
+	case state == jarfuse.Dead:
+		return status, fmt.Errorf("%s is mounted, but %w; mount it again, or unmount it", mount, errDead)
 	}
-	err = json.Unmarshal(text, &status)
+	text, err := os.ReadFile(filepath.Join(mount, workspace.StatusJSON))
+	if err == nil {
+		err = json.Unmarshal(text, &status)
+	}
 	return status, err
 }

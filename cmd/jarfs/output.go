@@ -19,9 +19,12 @@ func jsonTo(w io.Writer) *json.Encoder {
 	return encoder
 }
 
+// say is for all that is not a result.
+func say(message string) { fmt.Fprintln(os.Stderr, "jarfs:", message) }
+
 func warn(warnings []string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "jarfs: warning:", warning)
+		say("warning: " + warning)
 	}
 }
 

@@ -18,12 +18,18 @@ type progress struct {
 	bar    *mpb.Bar
 }
 
-func newProgress(label string, total int64) progress {
+func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
+func newScreen() *mpb.Progress {
 	var out io.Writer
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if onTerminal() {
 		out = os.Stderr
 	}
-	screen := mpb.New(mpb.WithOutput(out))
+	return mpb.New(mpb.WithOutput(out))
+}
+
+func newProgress(label string, total int64) progress {
+	screen := newScreen()
 	return progress{screen, screen.AddBar(total, mpb.BarRemoveOnComplete(),
 		mpb.PrependDecorators(decor.Name(label+" "), decor.Counters(decor.SizeB1000(0), "% .1f / % .1f")),
 		mpb.AppendDecorators(decor.Percentage()))}
@@ -56,3 +62,28 @@ func (t *tracked) ReadAt(p []byte, offset int64) (int, error) {
 
 // reach goes back too, when an upload starts again.
 func (t *tracked) reach(offset int64) { t.bar.IncrInt64(offset - t.at.Swap(offset)) }
+
+// stages shows work in several parts: the current one on a terminal, and otherwise a line for each.
+type stages struct{ current *progress }
+
+// begin is a launch.Progress.
+func (s *stages) begin(stage string, steps int) (advance func()) {
+	if s.end(); !onTerminal() {
+		say(stage)
+	}
+	filler := mpb.BarFillerBuilder(mpb.BarStyle())
+	if steps == 0 {
+		filler = mpb.SpinnerStyle().PositionLeft()
+	}
+	screen := newScreen()
+	bar := screen.New(int64(steps), filler, mpb.BarRemoveOnComplete(), mpb.PrependDecorators(decor.Name(stage+" "), decor.Elapsed(decor.ET_STYLE_GO)))
+	s.current = &progress{screen, bar}
+	return bar.Increment
+}
+
+func (s *stages) end() {
+	if s.current != nil {
+		s.current.end()
+		s.current = nil
+	}
+}

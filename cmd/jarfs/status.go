@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jarfs/internal/launch"
 	"jarfs/internal/workspace"
 )
 
@@ -12,7 +13,7 @@ func statusCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "status MOUNT",
-		Short:   "Show a mount's layers, library, staged jars and failures",
+		Short:   "Show a mount's layers, library, class archives, staged jars and failures",
 		Example: "  jarfs status mnt",
 		Args:    oneMount,
 		RunE: doing(func(_ *cobra.Command, args []string) error {
@@ -20,18 +21,21 @@ func statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := workspace.StatusText
-			if asJSON {
-				report = workspace.StatusJSON
-			}
-			text, err := readReport(mount, report)
+			status, err := readStatus(mount)
 			if err != nil {
 				return err
 			}
-			_, err = os.Stdout.Write(text)
-			return err
+			// The mount's own files lack these, since they change without its knowing.
+			warmed := status.Plan().Warmings()
+			if asJSON {
+				return jsonOut().Encode(struct {
+					workspace.Status
+					Warmed []launch.Warming `json:"warmed,omitempty"`
+				}{status, warmed})
+			}
+			return status.WriteText(os.Stdout, warmed)
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print .jarfs/mount.json")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print .jarfs/mount.json, and what is warmed")
 	return cmd
 }

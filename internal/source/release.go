@@ -44,9 +44,9 @@ func featureVersion(text string) (version int) {
 // newer Java loads those classes too.
 func FindRelease() Release {
 	onPath, _ := exec.LookPath("java")
-	shell, home := releaseOf(onPath), 0
+	shell, home := ReleaseOf(onPath), 0
 	if dir := os.Getenv("JAVA_HOME"); dir != "" {
-		home = releaseOf(filepath.Join(dir, "bin/java"))
+		home = ReleaseOf(filepath.Join(dir, "bin/java"))
 	}
 	switch {
 	case shell == 0 && home == 0:
@@ -59,8 +59,9 @@ func FindRelease() Release {
 
 var releaseLine = regexp.MustCompile(`(?m)^JAVA_VERSION="(.*)"`)
 
-// releaseOf returns 0 if java is not part of an installation, as a version manager's shim is not.
-func releaseOf(java string) int {
+// ReleaseOf returns the version of that java, or 0 if it is not part of an installation, as a
+// version manager's shim is not.
+func ReleaseOf(java string) int {
 	java, err := filepath.EvalSymlinks(java)
 	if err != nil || filepath.Base(java) != "java" {
 		return 0

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"jarfs/internal/launch"
 	"jarfs/resolve"
 	"jarfs/resolve/conflict"
 	"jarfs/resolve/jar"
@@ -77,10 +78,7 @@ func (s *Snapshot) Reports() []*Report { return slices.Concat(s.viewReports, s.s
 func (w *Workspace) viewReports(view *resolve.View, flat flat) []*Report {
 	return []*Report{
 		w.newReport(resolve.PathingJar, func(out io.Writer) error { return jar.WritePathing(out, flat.urls) }),
-		w.newReport(resolve.ReportDir+"/args", func(out io.Writer) error {
-			_, err := fmt.Fprintf(out, "-cp\n\"%s\"\n", argFileEscapes.Replace(strings.Join(flat.paths, ":")))
-			return err
-		}),
+		w.argsReport(func() []byte { return launch.ArgFile(nil, flat.paths) }),
 		w.newReport(resolve.ReportDir+"/classpath", func(out io.Writer) error {
 			_, err := fmt.Fprintln(out, strings.Join(flat.paths, ":"))
 			return err
@@ -106,9 +104,6 @@ func (w *Workspace) conflictsReport(view *resolve.View) *Report {
 	report.Costly = true
 	return report
 }
-
-// argFileEscapes are those of the java launcher, inside quotes.
-var argFileEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 
 func writeIndex(w io.Writer, view *resolve.View) error {
 	origins := map[*jar.Archive]string{}

@@ -10,6 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"jarfs/internal/launch"
+	"jarfs/internal/xdg"
 	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
 )
@@ -40,6 +42,9 @@ type Status struct {
 
 	Fetched     map[string]string `json:"fetched"` // for each entry that is a copy of a jar on HDFS, its URL
 	Replication int               `json:"replication,omitempty"`
+
+	ClassPath []string `json:"classPath"` // as .jarfs/classpath has it
+	Cache     string   `json:"cache"`     // "" if the user has no home
 }
 
 // StagedStatus is a staged jar.
@@ -67,33 +72,14 @@ func (w *Workspace) statusReports(s *Snapshot) []*Report {
 			encoder.SetIndent("", "  ")
 			return encoder.Encode(w.status(s))
 		}),
-		w.newReport(StatusText, func(out io.Writer) error { return w.status(s).writeText(out) }),
+		w.newReport(StatusText, func(out io.Writer) error { return w.status(s).WriteText(out, nil) }),
 	}
 }
 
-// status makes empty lists and not nil ones, so that JSON readers meet no null.
-func (w *Workspace) status(s *Snapshot) *Status {
-	status := &Status{
-		Version:   StatusVersion,
-		Pid:       os.Getpid(),
-		Mount:     w.config.Mount,
-		ReadOnly:  w.config.ReadOnly,
-		Library:   w.library.String(),
-		State:     w.dir.path,
-		Log:       w.config.LogFile,
-		Order:     ParentFirst,
-		Protect:   append([]string{}, w.config.Protect...),
-		Release:   w.config.Release.Version,
-		Indexed:   w.loaders.Indexed,
-		Staged:    []StagedStatus{},
-		Uploading: slices.Compact(append([]string{}, slices.Sorted(slices.Values(s.uploading))...)),
-		Failed:    []FailedStatus{},
-		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
-
-		ChainWarnings: append([]string{}, w.chainWarnings(s)...),
-		Fetched:       w.loaders.Fetched,
-		Replication:   w.config.Replication,
-	}
+// chainStatus is the part of the status that says what a JVM gets.
+func (w *Workspace) chainStatus(s *Snapshot) *Status {
+	cache, _ := xdg.Cache() // only warm needs one, and says so
+	status := &Status{Mount: w.config.Mount, Order: ParentFirst, ClassPath: append([]string{}, s.flat.paths...), Cache: cache}
 	chain := s.View.Chain()
 	if chain.ChildFirst {
 		status.Order = ChildFirst
@@ -102,6 +88,36 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		status.Layers = append(status.Layers, describeLayer("parent", w.config.Parents[i], layer))
 	}
 	status.Layers = append(status.Layers, describeLayer("child", w.config.Child, chain.Child))
+	return status
+}
+
+// status makes empty lists and not nil ones, so that JSON readers meet no null.
+func (w *Workspace) status(s *Snapshot) *Status {
+	chain := w.chainStatus(s)
+	status := &Status{
+		Version:   StatusVersion,
+		Pid:       os.Getpid(),
+		Mount:     chain.Mount,
+		ReadOnly:  w.config.ReadOnly,
+		Library:   w.library.String(),
+		State:     w.dir.path,
+		Log:       w.config.LogFile,
+		Order:     chain.Order,
+		Protect:   append([]string{}, w.config.Protect...),
+		Release:   w.config.Release.Version,
+		Indexed:   w.loaders.Indexed,
+		Layers:    chain.Layers,
+		Staged:    []StagedStatus{},
+		Uploading: slices.Compact(append([]string{}, slices.Sorted(slices.Values(s.uploading))...)),
+		Failed:    []FailedStatus{},
+		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
+
+		ChainWarnings: append([]string{}, w.chainWarnings(s)...),
+		Fetched:       w.loaders.Fetched,
+		Replication:   w.config.Replication,
+		ClassPath:     chain.ClassPath,
+		Cache:         chain.Cache,
+	}
 	for _, j := range s.state.Staged {
 		result := string(j.Result)
 		if j.Library != status.Library {
@@ -119,7 +135,8 @@ func (w *Workspace) status(s *Snapshot) *Status {
 	return status
 }
 
-func (s *Status) writeText(w io.Writer) error {
+// WriteText writes .jarfs/status, with a line for each warming that it is given.
+func (s *Status) WriteText(w io.Writer, warmed []launch.Warming) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) // which holds any error for Flush
 	line := func(label, text string) { _, _ = fmt.Fprintf(out, "%s\t%s\n", label, text) }
 
@@ -141,6 +158,14 @@ func (s *Status) writeText(w io.Writer) error {
 	line("release", fmt.Sprint("Java ", s.Release))
 	for _, layer := range s.Layers {
 		line(layer.Role, layer.summary())
+	}
+	for _, w := range warmed {
+		jvm := jar.Quote(strings.Join(append([]string{w.Java}, w.Options...), " "))
+		if w.Unused == "" {
+			line("warmed", fmt.Sprintf("%s at %s", jvm, w.Time.Format(time.DateTime)))
+		} else {
+			line("cold", fmt.Sprintf("%s: %s", jvm, jar.Quote(w.Unused)))
+		}
 	}
 	for _, j := range s.Staged {
 		line(j.Result, fmt.Sprintf("%s (md5 %s)", jar.Quote(j.Name), j.MD5))

@@ -1,0 +1,60 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ArgFileFor returns .jarfs/args for the process that reads it. Only the java that was warmed gets the
+// archive: another would refuse those options, as javac does, and a copy of them could outlive the jars.
+func (p Plan) ArgFileFor(reader uint32) []byte {
+	if jvm, ok := runningJVM(reader); ok {
+		jvm.Implied, jvm.Options, jvm.ClassPath = jvm.allOptions(), nil, p.ClassPath
+		if warmed, err := p.warmed(jvm, p.Parents); err == nil {
+			return ArgFile(warmed.Options, warmed.ClassPath)
+		}
+	}
+	return ArgFile(nil, p.ClassPath)
+}
+
+func runningJVM(pid uint32) (jvm JVM, ok bool) {
+	proc := fmt.Sprint("/proc/", pid)
+	java, _ := os.Readlink(proc + "/exe") // it ends in " (deleted)" after an upgrade
+	if filepath.Base(java) != "java" {
+		return jvm, false
+	}
+	var lists [2][]string
+	for i, name := range []string{"/cmdline", "/environ"} {
+		text, err := os.ReadFile(proc + name)
+		if err != nil {
+			return jvm, false
+		}
+		lists[i] = strings.Split(string(text), "\x00")
+	}
+	jvm = parseJVM(lists[0], func(name string) string {
+		for _, variable := range lists[1] {
+			if value, ok := strings.CutPrefix(variable, name+"="); ok {
+				return value
+			}
+		}
+		return ""
+	})
+	jvm.Java = java
+	return jvm, true
+}
+
+// argFileEscapes are those of the java launcher, inside quotes.
+var argFileEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
+
+// ArgFile returns an argument file for java.
+func ArgFile(options, classPath []string) (text []byte) {
+	quote := func(arg string) { text = fmt.Appendf(text, "\"%s\"\n", argFileEscapes.Replace(arg)) }
+	for _, option := range options {
+		quote(option)
+	}
+	text = append(text, "-cp\n"...)
+	quote(strings.Join(classPath, ":"))
+	return text
+}

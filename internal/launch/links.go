@@ -1,0 +1,96 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"jarfs/resolve"
+	"jarfs/resolve/jar"
+)
+
+func (p Plan) jarOptions(j jdk) jar.Options { return jar.Options{Release: j.Release, Fence: p.Mount} }
+
+// A search is all that the JVM reads for some jars, once it has followed their manifests.
+type search struct {
+	jars    []*jar.Archive  // in lookup order, each once
+	dirs    []string        // those that a manifest names
+	linked  map[string]bool // the jars whose manifest leads somewhere, and where it leads
+	skipped []string        // files that the JVM passes over, as long as they stay as they are
+
+	options jar.Options
+	byPath  map[string]*jar.Archive
+}
+
+// follow opens the jars among entries. The caller closes the result.
+func follow(entries []string, options jar.Options) *search {
+	s := &search{linked: map[string]bool{}, options: options, byPath: map[string]*jar.Archive{}}
+	var listed []*jar.Archive
+	for _, path := range jarsIn(entries) {
+		if a := s.open(path); a != nil {
+			listed = append(listed, a)
+		}
+	}
+	layer, _ := resolve.Expander{Open: s.openTargets}.Expand(listed) // openTargets never fails
+	for _, p := range (resolve.Chain{Child: layer}).Order() {
+		s.jars = append(s.jars, p.Archive)
+	}
+	return s
+}
+
+func (s *search) open(path string) *jar.Archive {
+	a, known := s.byPath[path]
+	if !known {
+		var err error
+		if a, err = jar.Open(path, s.options); err != nil {
+			s.skipped = append(s.skipped, path)
+		}
+		s.byPath[path] = a
+	}
+	return a
+}
+
+func (s *search) openTargets(by *jar.Archive, paths []string) ([]*jar.Archive, error) {
+	targets := make([]*jar.Archive, len(paths))
+	for i, given := range paths {
+		path, err := s.options.RealPath(given)
+		if err != nil {
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil || info.IsDir() != strings.HasSuffix(given, "/") {
+			continue
+		}
+		s.linked[by.Path()], s.linked[path] = true, true
+		if !info.IsDir() {
+			targets[i] = s.open(path)
+		} else if !slices.Contains(s.dirs, path) {
+			s.dirs = append(s.dirs, path)
+		}
+	}
+	return targets, nil
+}
+
+func (s *search) paths() (paths []string) {
+	for _, a := range s.jars {
+		paths = append(paths, a.Path())
+	}
+	return append(paths, s.skipped...)
+}
+
+func (s *search) close() {
+	for _, a := range s.jars {
+		a.Close()
+	}
+}
+
+// checkCurrent makes sure that each path still has the file that was indexed.
+func (s *search) checkCurrent() error {
+	for _, a := range s.jars {
+		if !a.Current() {
+			return fmt.Errorf("%q is changing; warm again", a.Path())
+		}
+	}
+	return nil
+}
