@@ -39,4 +39,4 @@ hdfs:
 	@exec bin/hdfs -port $(HDFS_PORT)
 
 tools:
-	@scripts/need fuse3 jdk maven rsync curl unzip ss krb5
+	@scripts/need fuse3 jdk jdk25 maven rsync curl unzip ss krb5

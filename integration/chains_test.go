@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"jarfs/internal/jartest"
@@ -107,6 +108,20 @@ func (d dealer) deal() (entries, staged []string) {
 	return append(entries, "lib/skipped.jar", "lib/bad.jar", "lib/missing.jar", "lib/classes", "lib/link.jar"), staged
 }
 
+// wantWarmed asks again after warming, and reports whether the chain can use its archive.
+func (d dealer) wantWarmed(questions, answers string) bool {
+	d.Helper()
+	if out, err := d.try("jarfs warm mnt -- java Probe " + questions); err != nil {
+		if !strings.Contains(out, "no class that an archive could hold") {
+			d.Fatalf("%v\n%s", err, out)
+		}
+		return false
+	}
+	d.want("java @mnt/.jarfs/args Probe "+questions, answers)
+	d.want("jarfs run mnt -- java Probe "+questions+" 2> /dev/null", answers)
+	return d.warmings()[0].Unused == ""
+}
+
 func TestPromise1RandomChainsMatchRealLoaders(t *testing.T) {
 	questions := "'lines META-INF/services/S'"
 	for _, class := range randomClasses {
@@ -115,9 +130,16 @@ func TestPromise1RandomChainsMatchRealLoaders(t *testing.T) {
 	for _, resource := range randomResources {
 		questions += " 'resource " + resource + "'"
 	}
+	var started, archived atomic.Int32
+	t.Cleanup(func() {
+		if int(started.Load()) == *chains && archived.Load() == 0 {
+			t.Error("no chain was compared on a class archive")
+		}
+	})
 	for seed := range *chains {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
+			started.Add(1)
 			d := dealer{newSite(t), rand.New(rand.NewPCG(uint64(seed), 0))}
 			d.fetch("spark")
 			d.fetch("flink")
@@ -165,7 +187,12 @@ func TestPromise1RandomChainsMatchRealLoaders(t *testing.T) {
 				compared = slices.DeleteFunc(slices.Clone(views), func(view string) bool { return view == "-cp 'mnt/*'" })
 				ask = fmt.Sprintf("cp new/f.jar mnt/; mv %s old; cp new/f.jar %[1]s; %s; mv old %[1]s", replaced, ask)
 			}
-			d.wantInViews(compared, questions, d.sh(ask))
+			answers := d.sh(ask)
+			d.wantInViews(compared, questions, answers)
+			d.want("jarfs run mnt -- java -XX:TieredStopAtLevel=1 Probe "+questions, answers)
+			if order == "parent-first" && parents > 0 && d.wantWarmed(questions, answers) {
+				archived.Add(1)
+			}
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -37,6 +38,12 @@ func TestMain(m *testing.M) {
 	// The developer's own settings must not reach a test.
 	for _, name := range []string{"JARFS_LIBRARY", "XDG_STATE_HOME", "XDG_DATA_HOME", "KRB5CCNAME", "KRB5_CLIENT_KTNAME", "HADOOP_CONF_DIR", "HADOOP_HOME", "HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"} {
 		_ = os.Unsetenv(name) // it can't fail on Linux
+	}
+	// Nor must the signals that nohup or a shell's & ignores: children inherit that, but not a handler.
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
 	}
 	code := 1
 	err := build()

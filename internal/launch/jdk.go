@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 
 	"jarfs/internal/source"
 )
@@ -17,7 +18,7 @@ type jdk struct {
 }
 
 func findJDK(java string) (jdk, error) {
-	path, err := filepath.EvalSymlinks(java)
+	path, err := realPath(java)
 	if err != nil {
 		return jdk{}, err
 	}
@@ -37,4 +38,16 @@ func findJDK(java string) (jdk, error) {
 func (j jdk) files() []string {
 	home := filepath.Dir(filepath.Dir(j.Java))
 	return []string{home + "/lib/server/libjvm.so", home + "/release", home + "/lib/modules"}
+}
+
+// escapedInURLs is what the JVM escapes when it names a jar.
+var escapedInURLs = regexp.MustCompile("[^!-~]|[]=;?#<>%\"{}|\\\\^[`]")
+
+// checkCache says whether this Java can archive classes from jars in that directory.
+func (j jdk) checkCache(dir string) error {
+	const firstToUnescape = 25
+	if dir == "" || !source.FitsClassPath(dir) || j.Release < firstToUnescape && escapedInURLs.MatchString(dir) {
+		return fmt.Errorf("the mount's cache directory is %q, where Java %d can't archive classes; set XDG_CACHE_HOME to a plainer path, and mount again", dir, j.Release)
+	}
+	return nil
 }

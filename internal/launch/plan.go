@@ -84,16 +84,20 @@ func RealEntries(classPath []string) (paths []string) {
 			matches, _ = source.Expand(entry) // the JVM is silent about a wildcard that matches nothing
 		}
 		for _, match := range matches {
-			path, err := source.Absolute(match)
-			if err == nil {
-				path, err = filepath.EvalSymlinks(path)
-			}
-			if err == nil {
+			if path, err := realPath(match); err == nil {
 				paths = append(paths, path)
 			}
 		}
 	}
 	return paths
+}
+
+func realPath(path string) (string, error) {
+	path, err := source.Absolute(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 // Start returns the command line of a JVM. The entries in shared start its class path, and are those

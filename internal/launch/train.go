@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"jarfs/internal/source"
 )
 
 func (p Plan) trainedRecord() string  { return filepath.Join(p.Training, "jvm.json") }
@@ -25,8 +23,8 @@ func (p Plan) train(jvm JVM, shared []string) (JVM, error) {
 	if err == nil && len(jarsIn(shared)) == 0 {
 		err = errors.New("only the parents' jars are warmed, and the mount has none; give the jars that seldom change as --parent")
 	}
-	if err == nil && (p.Cache == "" || !source.FitsClassPath(p.Cache)) {
-		err = fmt.Errorf("a class path can't name the mount's cache directory, %q; set XDG_CACHE_HOME, and mount again", p.Cache)
+	if err == nil {
+		err = r.checkCache(p.Cache)
 	}
 	if err != nil {
 		return jvm, fmt.Errorf("this can't be warmed: %w", err)

@@ -26,6 +26,10 @@ public class Probe {
         case "class" -> loader.loadClass(words[1]).getConstructor().newInstance();
         case "fields" -> fields(loader, words[1]);
         case "version" -> loader.loadClass(words[1]).getPackage().getImplementationVersion();
+        case "package" -> describe(loader, words[1]);
+        case "source" -> Path.of(loader.loadClass(words[1]).getProtectionDomain().getCodeSource().getLocation().toURI()).getFileName();
+        case "signed" -> loader.loadClass(words[1]).getSigners() != null;
+        case "input" -> System.in.read();
         case "services" -> ServiceLoader.load(Runnable.class, loader).stream().map(ServiceLoader.Provider::get).toList();
         case "method" -> Arrays.stream(loader.loadClass(words[1]).getMethods()).anyMatch(m -> m.getName().equals(words[2]));
         case "copy" -> Files.copy(Path.of(words[1]), Path.of(words[2]),
@@ -40,6 +44,15 @@ public class Probe {
       return String.join(",", Arrays.stream(loader.loadClass(name).getFields()).map(Field::getName).toList());
     } catch (ClassNotFoundException e) {
       return "absent";
+    }
+  }
+
+  static String describe(ClassLoader loader, String name) {
+    try {
+      Package p = loader.loadClass(name).getPackage();
+      return Arrays.asList(p.getImplementationTitle(), p.getImplementationVersion(), p.getSpecificationVendor(), p.isSealed()).toString();
+    } catch (ClassNotFoundException | SecurityException e) {
+      return e.getClass().getSimpleName();
     }
   }
 
