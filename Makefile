@@ -29,7 +29,7 @@ $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 bench: build
-	@scripts/need fuse3 jdk maven
+	@scripts/need fuse3 jdk maven pip
 	go run ./integration/cmd/bench bin/jarfs
 
 # Built first, since `go run` would not pass on a SIGTERM.
@@ -39,4 +39,4 @@ hdfs:
 	@exec bin/hdfs -port $(HDFS_PORT)
 
 tools:
-	@scripts/need fuse3 jdk jdk25 maven rsync curl unzip ss krb5
+	@scripts/need fuse3 jdk jdk25 maven pip rsync curl unzip ss krb5
