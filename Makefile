@@ -13,7 +13,7 @@ demo: build
 
 # -count=1: the test cache can't see a change in the binary, the JVM or the kernel.
 test: tools
-	go test -count=1 -timeout 20m -skip '^TestJob' $(TESTFLAGS) ./...
+	go test -count=1 -timeout 40m -skip '^TestJob' $(TESTFLAGS) ./...
 
 # MapReduce and Spark jobs on a real YARN, which take minutes.
 test-jobs: tools

@@ -107,7 +107,7 @@ func TestAnArchiveServesOnlyItsOwnJVM(t *testing.T) {
 	s.wantArchived(java+" -Xmx64g", "p.A", true)
 	s.wantArchived(java, "p.A", true)
 
-	s.want("echo UPGRADED=yes >> jdk/release; jarfs status mnt | grep -c '^cold .*jdk/release.* has changed'", "2")
+	s.want("echo UPGRADED=yes >> jdk/release; jarfs status mnt | grep -c '^cold .*the JDK has changed'", "2")
 	s.wantArchived(java, "p.A", false)
 }
 

@@ -1,7 +1,9 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 
@@ -15,6 +17,7 @@ const oldestRelease = 11
 type jdk struct {
 	Java    string // a real path
 	Release int
+	Build   string // changes with an upgrade in place
 }
 
 func findJDK(java string) (jdk, error) {
@@ -22,22 +25,29 @@ func findJDK(java string) (jdk, error) {
 	if err != nil {
 		return jdk{}, err
 	}
-	switch j := (jdk{path, source.ReleaseOf(path)}); {
-	case j.Release == 0:
+	j := jdk{Java: path, Release: source.ReleaseOf(path)}
+	if j.Release == 0 {
 		return j, fmt.Errorf("%q is not part of a Java installation, as a version manager's shim is not; name the JDK's own bin/java", java)
-	case j.Release < oldestRelease:
+	} else if j.Release < oldestRelease {
 		return j, fmt.Errorf("%q is Java %d, and a class archive needs %d or later", java, j.Release, oldestRelease)
-	case !isFile(j.files()[0]):
-		return j, fmt.Errorf("%q is not HotSpot's server JVM, which a class archive needs", java)
-	default:
-		return j, nil
 	}
+	// Sizes and times will do: unlike a jar, the JVM itself compares its build with the archive's.
+	for _, name := range []string{"release", "lib/server/libjvm.so", "lib/modules"} {
+		info, err := os.Stat(filepath.Join(path, "../..", name))
+		if err != nil {
+			return j, fmt.Errorf("a class archive needs HotSpot's server JVM: %w", err)
+		}
+		j.Build += fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano(), " ")
+	}
+	return j, nil
 }
 
-// files are those that tell one build from another.
-func (j jdk) files() []string {
-	home := filepath.Dir(filepath.Dir(j.Java))
-	return []string{home + "/lib/server/libjvm.so", home + "/release", home + "/lib/modules"}
+func (j jdk) checkBuild() error {
+	now, err := findJDK(j.Java)
+	if err == nil && now != j {
+		err = errors.New("the JDK has changed; warm again")
+	}
+	return err
 }
 
 // escapedInURLs is what the JVM escapes when it names a jar.

@@ -29,7 +29,7 @@ type record struct {
 	Shared  []string
 	Time    time.Time
 
-	Sources []string // the JDK's files, and the jars
+	Sources []string // the shared jars, and those that their manifests name
 	Sums    []jarsync.Digest
 
 	Dir     string // in the warm directory

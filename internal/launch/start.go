@@ -59,6 +59,9 @@ func (p Plan) check(r *record, classPath []string, shared int) error {
 	if err := checkCached(filepath.Join(p.warmDir(), r.Dir), append(r.Layout.files(), r.Archive)...); err != nil {
 		return err
 	}
+	if err := r.checkBuild(); err != nil {
+		return err
+	}
 	if err := p.checkSources(r); err != nil {
 		return err
 	}

@@ -78,14 +78,14 @@ func (p Plan) mergeOnce(ctx context.Context, r *record, progress Progress) (dir 
 	progress("reading the jars", 0)
 	s := follow(r.Shared, p.jarOptions(r.jdk))
 	defer s.close()
-	r.Sources = append(r.files(), s.paths()...)
+	r.Sources = s.paths()
 	if r.Sums, err = p.sums(r.Sources); err != nil {
 		return "", err
 	}
 	if err := s.checkCurrent(); err != nil {
 		return "", err
 	}
-	r.Dir = key(r.Sources, []string{fmt.Sprint(r.Sums, s.linked)})
+	r.Dir = key(r.Sources, []string{fmt.Sprint(r.Sums, s.linked, r.jdk)})
 	dir = filepath.Join(p.warmDir(), r.Dir)
 
 	text, _ := os.ReadFile(filepath.Join(dir, layoutFile)) // if it is missing, so are the jars
