@@ -20,6 +20,7 @@ type Chain struct {
 	ClassPath []string // all of it, flat and in lookup order
 	Parents   []string // the entries of ClassPath that the parent loaders have
 	Child     []string // the child loader's own class path, staged jars included
+	Staged    []string // the copies of the staged jars, each under the name that it has in the mount
 
 	ChildFirst bool
 	Protected  bool // ClassPath starts with a jar of protected classes, since they change a winner

@@ -17,6 +17,9 @@ const ArgFile = resolve.ReportDir + "/args"
 func (s *Status) Plan() launch.Plan {
 	plan := launch.Plan{Cache: s.Cache, Mount: s.Mount}
 	plan.ClassPath, plan.ChildFirst = s.ClassPath, s.Order == ChildFirst
+	for _, j := range s.Staged {
+		plan.Staged = append(plan.Staged, j.Path)
+	}
 	inParent := map[string]bool{}
 	for _, layer := range s.Layers {
 		if layer.Role == "child" {
