@@ -98,12 +98,16 @@ func narrow(view *resolve.View, names []string) (*resolve.View, error) {
 	return resolve.NewView(chain, 0), errors.Join(errs...)
 }
 
-// losers returns the jars with a file that an earlier one has in another version.
 func losers(jars []*Jar) map[*jar.Archive]bool {
 	var flat resolve.Layer
 	for _, j := range jars {
 		flat = append(flat, resolve.Member{Archive: j.archive})
 	}
+	return Losers(flat)
+}
+
+// Losers returns the jars with a file that an earlier one has in another version.
+func Losers(flat resolve.Layer) map[*jar.Archive]bool {
 	found := map[*jar.Archive]bool{}
 	for overlap := range resolve.NewView(resolve.Chain{Child: flat}, 0).Overlaps() {
 		if strings.HasPrefix(overlap.Dir+"/", "META-INF/") && overlap.Dir != "META-INF/services" {

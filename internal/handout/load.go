@@ -21,19 +21,26 @@ func load(ctx context.Context, a *jar.Archive) (*Jar, error) {
 		content, err := Read(a, name)
 		return &Jar{Jar: content, archive: a}, err
 	}
-	var hidden []string
-	j, err := generate(ctx, name+".jar", func(w io.Writer) (err error) { hidden, err = a.Pack(w); return err })
+	var warnings []string
+	j, err := generate(ctx, name+".jar", func(w io.Writer) (err error) { warnings, err = Pack(a, w); return err })
 	if err != nil {
 		return nil, fmt.Errorf("packing it: %w", err)
 	}
-	if hidden != nil {
-		j.warnings = append(j.warnings, fmt.Sprintf("the jar of %q lacks what is hidden there (%s); if the job needs it, make the jar yourself", a.Path(), abridge(hidden)))
-	}
+	j.warnings = warnings
 	if secrets := a.Secrets(); secrets != nil {
 		j.Private = true
 		j.warnings = append(j.warnings, fmt.Sprintf("the jar of %q is uploaded for you alone to read, since fewer may read some of its files than the rest (%s)", a.Path(), abridge(secrets)))
 	}
 	return j, nil
+}
+
+// Pack writes a class directory as a jar, and warns of what that leaves out.
+func Pack(a *jar.Archive, w io.Writer) (warnings []string, err error) {
+	hidden, err := a.Pack(w)
+	if hidden != nil {
+		warnings = []string{fmt.Sprintf("the jar of %q lacks what is hidden there (%s); if the job needs it, make the jar yourself", a.Path(), abridge(hidden))}
+	}
+	return warnings, err
 }
 
 func abridge(names []string) string {

@@ -12,8 +12,21 @@ import (
 // and a container's JVM may have no locale. No escape lasts through all that, so the names are plain.
 var unsafe = regexp.MustCompile(`[^A-Za-z0-9._+-]|^[.-]`)
 
-// taken are the names that MapReduce and Spark give to files of their own in a container.
-var taken = []string{"job.jar", "__app__.jar"}
+// Names are the file names that are in use in a job. YARN would drop the second jar of a name, and say
+// so only in a log.
+type Names map[string]bool
+
+// NewNames has those that MapReduce and Spark give to files of their own in a container.
+func NewNames() Names { return Names{"job.jar": true, "__app__.jar": true} }
+
+// Take returns a plain name that was free, as near to name as can be. It may have a part of sum.
+func (used Names) Take(name string, sum jarsync.Digest) string {
+	for name = plain(name); used[name]; {
+		name = fmt.Sprintf("%s-%.8s.jar", name[:len(name)-len(".jar")], sum)
+	}
+	used[name] = true
+	return name
+}
 
 // assignNames sets Named and Link. It drops a jar that has the name and the bytes of an earlier one.
 func assignNames(jars []*Jar) []*Jar {
@@ -35,24 +48,16 @@ func assignNames(jars []*Jar) []*Jar {
 			owners[j.Name] = j
 		}
 	}
-	used := map[string]bool{}
-	for _, name := range taken {
-		used[name] = true
-	}
+	used := NewNames()
 	for name, j := range owners {
 		if j.Named = true; !used[name] && name == plain(name) {
 			j.Link, used[name] = name, true
 		}
 	}
 	for _, j := range jars {
-		if j.Link != "" {
-			continue
+		if j.Link == "" {
+			j.Link = used.Take(j.Name, j.MD5)
 		}
-		// YARN would drop the second of a name, and say so only in a log.
-		for j.Link = plain(j.Name); used[j.Link]; {
-			j.Link = fmt.Sprintf("%s-%.8s.jar", j.Link[:len(j.Link)-len(".jar")], j.MD5)
-		}
-		used[j.Link] = true
 	}
 	return jars
 }
