@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // A table is what java.util.Properties holds, in the order in which the keys first came. It keeps
@@ -85,25 +86,51 @@ func splitProperty(line string) (key, value string) {
 	return key, value
 }
 
-// unescapeProperty takes text that does not end in a lone backslash. The result is for comparing.
+// unescapeProperty returns text that is for comparing.
 func unescapeProperty(raw string) (string, error) {
+	units, err := unescapeUnits([]byte(raw))
 	var text []byte
+	for _, c := range units {
+		text = binary.AppendUvarint(text, uint64(c)) // which, unlike UTF-8, has room for half of a surrogate pair
+	}
+	return string(text), err
+}
+
+// unescapeUnits takes Latin-1 or UTF-16 that does not end in a lone backslash, and returns UTF-16.
+func unescapeUnits[Unit byte | uint16](raw []Unit) (text []uint16, err error) {
 	for i := 0; i < len(raw); i++ {
 		c := uint64(raw[i])
 		if c == '\\' {
 			i++
 			c = uint64(raw[i])
-			if control := strings.IndexByte("tnrf", raw[i]); control >= 0 {
+			if control := strings.IndexRune("tnrf", rune(c)); control >= 0 {
 				c = uint64("\t\n\r\f"[control])
 			} else if c == 'u' {
-				var err error
-				if c, err = strconv.ParseUint((raw[i+1:min(i+5, len(raw))] + "????")[:4], 16, 16); err != nil {
-					return "", err
+				digits := []rune("????")
+				for at, digit := range raw[i+1 : min(i+5, len(raw))] {
+					digits[at] = rune(digit)
+				}
+				if c, err = strconv.ParseUint(string(digits), 16, 16); err != nil {
+					return nil, err
 				}
 				i += 4
 			}
 		}
-		text = binary.AppendUvarint(text, c) // which, unlike UTF-8, has room for half of a surrogate pair
+		text = append(text, uint16(c))
 	}
-	return string(text), nil
+	return text, nil
+}
+
+// ReadProperties returns what java.util.Properties loads from a reader of UTF-8.
+func ReadProperties(content []byte) (map[string]string, error) {
+	decode := func(raw string) string {
+		units, _ := unescapeUnits(utf16.Encode([]rune(raw))) // parseTable has checked the escapes
+		return string(utf16.Decode(units))
+	}
+	t, err := parseTable(content)
+	values := map[string]string{}
+	for _, p := range t.properties {
+		values[decode(p.key)] = decode(p.value)
+	}
+	return values, err
 }
