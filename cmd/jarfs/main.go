@@ -53,6 +53,7 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 	}
 	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), whichCommand(), conflictsCommand(),
 		runCommand(), warmCommand(), pushCommand(), prepareCommand(), libraryCommand(), serveCommand())
+	root.AddCommand(sparkDriverCommand())
 
 	cmd, err := root.ExecuteC()
 	if err == nil {
