@@ -27,7 +27,7 @@ func findJDK(java string) (jdk, error) {
 	}
 	j := jdk{Java: path, Release: source.ReleaseOf(path)}
 	if j.Release == 0 {
-		return j, fmt.Errorf("%q is not part of a Java installation, as a version manager's shim is not; name the JDK's own bin/java", java)
+		return j, fmt.Errorf("%q has no release file above it to tell its version; if it is a version manager's shim, name the JDK's own bin/java", java)
 	} else if j.Release < oldestRelease {
 		return j, fmt.Errorf("%q is Java %d, and a class archive needs %d or later", java, j.Release, oldestRelease)
 	}
