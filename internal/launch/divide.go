@@ -24,6 +24,9 @@ var selfShipping = []string{
 	"org/apache/hadoop/hbase/mapreduce/TableMapReduceUtil.class", "org/apache/pig/Main.class", "org/apache/sqoop/Sqoop.class",
 }
 
+// onPythonPath stays, since Spark puts its jar on PYTHONPATH. Python would index a merged one at each start.
+const onPythonPath = "org/apache/spark/api/python/PythonUtils$.class"
+
 // A division says which classes leave their jars. Each is the first of its name, so it wins wherever
 // the merged jars are. Resources never leave: their order and their neighbours stay as they were.
 type division struct {
@@ -82,7 +85,7 @@ func (d *division) add(a *jar.Archive, linked bool) error {
 				continue
 			}
 			whole = whole || slices.Contains(selfShipping, name)
-			if d.seen[name] || e.Size() > maxClass {
+			if d.seen[name] || e.Size() > maxClass || name == onPythonPath {
 				staying[dir.Path()] = true
 			} else {
 				winners = append(winners, e)
