@@ -87,6 +87,13 @@ func TestTwoUsersShareALibrary(t *testing.T) {
 		ann prepare --child conf 2> said > secret; grep -c 'for you alone to read.*(user.keytab)' said; ann which --child @secret user.keytab | wc -l`, "1\n2")
 	s.refused(in("/shared")+"bob which --child @secret user.keytab", "Permission denied")
 
+	// Nor if it was pinned while anyone could read it, or another directory has it in the open.
+	s.sh(in("/shared") + `echo c > conf/user.keytab; chmod 644 conf/user.keytab; mkdir open; cp -rp conf open/
+		ann prepare --child conf > secret; bob which --child @secret user.keytab; chmod 600 conf/user.keytab`)
+	s.refused(in("/shared")+"bob prepare --child conf", "others can read")
+	s.sh(in("/shared") + "ann prepare --child open/conf:conf | cmp - secret")
+	s.refused(in("/shared")+"rm -r bob; bob which --child @secret user.keytab", "Permission denied")
+
 	// To use the pins that are there, it is enough to be able to read them.
 	s.want(in("/closed")+`jarfs prepare --child 1/app.jar > first; bob prepare --child 1/app.jar 2> said | cmp - first; grep -c "gc' can't know" said`, "1")
 	s.refused(in("/closed")+"bob prepare --child 2/app.jar", `permission denied for HDFS user "bob"`)

@@ -63,6 +63,12 @@ func (u *Upload) compare(ctx context.Context) (gap, stamp, error) {
 		return lacksJar, stamp{}, nil
 	}
 
+	if jar.Private && info.Mode.Perm()&^privateMode != 0 {
+		if err := l.makePrivate(ctx, u.target); err != nil {
+			return lacksJar, stamp{}, err
+		}
+	}
+
 	g := lacksNothing
 	if u.hasSidecar() {
 		g, err = l.checkSidecar(ctx, jar, &known)

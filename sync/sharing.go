@@ -8,6 +8,8 @@ import (
 	"path"
 )
 
+const privateMode = 0o600
+
 // makeDirs makes directories under workDir. Whoever may write the library must be able to take its
 // slots, and to clear them, so they are as writable as it is.
 func (l *Library) makeDirs(ctx context.Context, dirs ...string) error {
@@ -48,4 +50,14 @@ func (l *Library) checkSticky(ctx context.Context, name string, info Info) error
 		return fmt.Errorf("the library is sticky, and the name is user %q's; choose another: %w", info.Owner, err)
 	}
 	return nil
+}
+
+// makePrivate is for a copy that was uploaded before its content became a secret. To replace it
+// would fail its owner's jobs too.
+func (l *Library) makePrivate(ctx context.Context, name string) error {
+	err := l.store.chmod(ctx, name, privateMode)
+	if err != nil && !errors.Is(err, ErrUnavailable) {
+		err = fmt.Errorf("others can read %s, which has the same bytes; have its owner remove it with 'jarfs library rm': %w", name, err)
+	}
+	return fenced(err)
 }

@@ -55,6 +55,9 @@ type Store interface {
 	// Chown gives a file to the Owner of another. Only a superuser may, unless it is the caller's and stays so.
 	Chown(ctx context.Context, name, owner string) error
 
+	// Chmod sets a file's permissions, without changing its Version.
+	Chmod(ctx context.Context, name string, perm fs.FileMode) error
+
 	// SetStamp attaches a short text to a file, without changing its Version. The text follows the
 	// file through Rename. A store without stamps returns errors.ErrUnsupported.
 	SetStamp(ctx context.Context, name, stamp string) error

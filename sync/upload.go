@@ -146,7 +146,7 @@ func (u *Upload) write(ctx context.Context, suffix string, content io.Reader, si
 	name := path.Join(u.tmp(), u.token+suffix)
 	perm := fs.FileMode(0o644)
 	if u.jar.Private {
-		perm = 0o600
+		perm = privateMode
 	}
 	if err := u.library.store.write(ctx, name, content, size, perm); err != nil {
 		return Info{}, err

@@ -60,6 +60,10 @@ func (w watched) chown(ctx context.Context, name, owner string) error {
 	return w.do(ctx, func(ctx context.Context) error { return w.store.Chown(ctx, name, owner) })
 }
 
+func (w watched) chmod(ctx context.Context, name string, perm fs.FileMode) error {
+	return w.do(ctx, func(ctx context.Context) error { return w.store.Chmod(ctx, name, perm) })
+}
+
 func (w watched) rename(ctx context.Context, from, to string) error {
 	return w.do(ctx, func(ctx context.Context) error { return w.store.Rename(ctx, from, to) })
 }

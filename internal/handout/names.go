@@ -34,7 +34,7 @@ func assignNames(jars []*Jar) []*Jar {
 	jars = slices.DeleteFunc(jars, func(j *Jar) bool {
 		id := jarsync.Pin{MD5: j.MD5, Name: j.Name}
 		if earlier := first[id]; earlier != nil {
-			earlier.staged = earlier.staged || j.staged
+			earlier.staged, earlier.Private = earlier.staged || j.staged, earlier.Private || j.Private
 			return true
 		}
 		first[id] = j

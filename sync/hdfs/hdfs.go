@@ -108,6 +108,11 @@ func (s *Store) Chown(ctx context.Context, name, owner string) error {
 	return s.pool.with(ctx, func(c *session) error { return c.Chown(s.path(name), owner, "") })
 }
 
+// Chmod implements sync.Store.
+func (s *Store) Chmod(ctx context.Context, name string, perm fs.FileMode) error {
+	return s.pool.with(ctx, func(c *session) error { return c.Chmod(s.path(name), perm) })
+}
+
 // SetStamp implements sync.Store.
 func (s *Store) SetStamp(ctx context.Context, name, stamp string) error {
 	return s.pool.with(ctx, func(c *session) error { return c.SetXAttr(s.path(name), stampKey, stamp) })

@@ -149,6 +149,11 @@ func (s Store) Chown(_ context.Context, name, owner string) error {
 	return s.inside(func(root *os.Root) error { return root.Lchown(name, uid, -1) })
 }
 
+// Chmod implements sync.Store.
+func (s Store) Chmod(_ context.Context, name string, perm fs.FileMode) error {
+	return s.inside(func(root *os.Root) error { return root.Chmod(name, perm) })
+}
+
 // inside keeps a link that somebody has left in a shared library from leading work out of it.
 func (s Store) inside(work func(*os.Root) error) error {
 	root, err := os.OpenRoot(string(s))

@@ -51,6 +51,10 @@ func (h hooked) RemoveAll(ctx context.Context, name string) error {
 	return h.hook(ctx, "RemoveAll "+name, func() error { return h.Store.RemoveAll(ctx, name) })
 }
 
+func (h hooked) Chmod(ctx context.Context, name string, perm fs.FileMode) error {
+	return h.hook(ctx, "Chmod "+name, func() error { return h.Store.Chmod(ctx, name, perm) })
+}
+
 func (h hooked) SetStamp(ctx context.Context, name, stamp string) error {
 	return h.hook(ctx, "SetStamp "+name, func() error { return h.Store.SetStamp(ctx, name, stamp) })
 }

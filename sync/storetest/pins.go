@@ -85,3 +85,26 @@ func pinIsSentOnce(f fixture) {
 		}
 	}
 }
+
+func pinThatBecomesASecret(f fixture) {
+	f.handOut("a")
+	was, secret := f.stat(pinOf("a")), jarOf("a")
+	secret.Private = true
+
+	theirs := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+		if op == "Chmod "+pinOf("a") {
+			return fs.ErrPermission
+		}
+		return call()
+	})
+	if _, err := theirs.NewRun().Pin(f.Context(), secret); !errors.Is(err, fs.ErrPermission) {
+		f.Errorf("a pin that stays public: got %v", err)
+	}
+
+	_, err := f.library(timeout, nil).NewRun().Pin(f.Context(), secret)
+	f.must(err)
+	was.Mode = 0o600
+	f.wantUntouched(pinOf("a"), was)
+	f.handOut("a")
+	f.wantUntouched(pinOf("a"), was)
+}

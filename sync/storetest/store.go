@@ -28,6 +28,7 @@ func Run(t *testing.T, newStore func(t *testing.T) jarsync.Store) {
 		{"PublishWritesKitesLayout", publishWritesKitesLayout},
 		{"SendIsInvisibleUntilCommit", sendIsInvisibleUntilCommit},
 		{"SharedLibraryStaysShared", sharedLibraryStaysShared},
+		{"APinThatBecomesASecret", pinThatBecomesASecret},
 		{"Promise3CommitAfterTheLibraryChanged", commitAfterTheLibraryChanged},
 		{"Promise3JarReplacedWhileItIsHashed", jarReplacedWhileItIsHashed},
 		{"Promise3UnreadableJar", unreadableJar},
