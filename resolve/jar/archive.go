@@ -30,6 +30,7 @@ type Archive struct {
 	file     *os.File             // nil for a class directory
 	modTimes map[string]time.Time // of a class directory's files, by name
 
+	layout  layout
 	dirs    []span
 	records []record // grouped by directory, and in name order within one
 	names   string   // the base names of all records, end to end
@@ -82,8 +83,8 @@ func Open(path string, options Options) (*Archive, error) {
 		return a, errors.Join(err, file.Close())
 	}
 	a := &Archive{path: path, info: info, file: file}
-	x, _, err := a.readIndex()
-	if err == nil {
+	x, l, err := a.readIndex()
+	if a.layout = l; err == nil {
 		err = a.load(x, min(options.Release, MaxRelease))
 	}
 	if err != nil {

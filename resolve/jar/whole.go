@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"syscall"
 )
 
 // CheckWhole returns an error that wraps ErrCorrupt unless file is one complete jar.
@@ -12,16 +13,17 @@ import (
 // It is stricter than Open. The JVM allows bytes before and after a jar, so it would take a fat
 // jar that is cut short for the last jar stored inside it.
 func CheckWhole(file *os.File) error {
-	_, err := indexWhole(file)
+	_, _, err := indexWhole(file)
 	return err
 }
 
 // CheckContent is CheckWhole, and also inflates every entry and checks its CRC.
 func CheckContent(file *os.File) error {
-	a, err := indexWhole(file)
+	a, x, err := indexWhole(file)
 	if err != nil {
 		return err
 	}
+	x.finish(a)
 	for e := range a.Entries() {
 		if err := e.copyTo(io.Discard); err != nil {
 			return err
@@ -30,45 +32,61 @@ func CheckContent(file *os.File) error {
 	return nil
 }
 
-// CopyWhole copies the jar's own bytes to w, and returns them for reading again. It fails unless they
-// are one complete jar, and still the one that was indexed.
+// CopyWhole is ReadWhole with a copy to w.
 func (a *Archive) CopyWhole(w io.Writer) (*io.SectionReader, error) {
-	if err := CheckWhole(a.file); err != nil {
+	return a.ReadWhole(func(file *os.File) error {
+		_, err := io.Copy(w, io.NewSectionReader(file, 0, a.info.Size()))
+		return err
+	})
+}
+
+// ReadWhole lends the jar's own file to read, and returns its bytes for reading again. It fails unless
+// they are one complete jar, and still the one that was indexed.
+func (a *Archive) ReadWhole(read func(*os.File) error) (*io.SectionReader, error) {
+	if err := a.checkEnds(); err != nil {
 		return nil, err
 	}
-	if _, err := io.Copy(w, io.NewSectionReader(a.file, 0, a.info.Size())); err != nil {
+	if err := read(a.file); err != nil {
 		return nil, err
 	}
 	now, err := a.file.Stat()
-	if err == nil && (now.Size() != a.info.Size() || !now.ModTime().Equal(a.info.ModTime())) {
+	switch {
+	case err != nil:
+	case now.Size() != a.info.Size() || !now.ModTime().Equal(a.info.ModTime()):
 		err = errors.New("it was written while it was read; try again when the build has ended")
+	case now.Sys().(*syscall.Stat_t).Ctim != a.info.Sys().(*syscall.Stat_t).Ctim:
+		err = CheckWhole(a.file) // it may only have lost its name, or a tool may have put its time back
 	}
 	return io.NewSectionReader(a.file, 0, a.info.Size()), err
 }
 
-func indexWhole(file *os.File) (*Archive, error) {
+// indexWhole leaves it to the caller to finish the index.
+func indexWhole(file *os.File) (*Archive, *indexer, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	a := &Archive{path: file.Name(), info: info, file: file}
 	x, l, err := a.readIndex()
-	if err != nil {
-		return nil, err
+	if a.layout = l; err == nil {
+		err = a.checkEnds()
 	}
-	if l.trailing != 0 {
-		return nil, corrupt("it does not end where its zip directory ends, so it is cut short or has bytes added")
+	return a, x, err
+}
+
+func (a *Archive) checkEnds() error {
+	if a.layout.trailing != 0 {
+		return corrupt("it does not end where its zip directory ends, so it is cut short or has bytes added")
 	}
 	const longestLauncher = 1 << 20
-	leading := make([]byte, min(l.first, longestLauncher))
-	if _, err := file.ReadAt(leading, 0); err != nil {
-		return nil, err
+	leading := make([]byte, min(a.layout.first, longestLauncher))
+	if _, err := a.file.ReadAt(leading, 0); err != nil {
+		return err
 	}
 	if hasLocalHeader(leading) {
-		return nil, corrupt("it has entries that its zip directory lacks, so it is cut short or is two jars joined")
+		return corrupt("it has entries that its zip directory lacks, so it is cut short or is two jars joined")
 	}
-	x.finish(a)
-	return a, nil
+	return nil
 }
 
 // hasLocalHeader looks at more than the signature, which a native launcher may well contain.
