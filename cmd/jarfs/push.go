@@ -59,7 +59,9 @@ type pushed struct {
 const failed = "failed"
 
 func push(library *jarsync.Library, args []string, asJSON bool) error {
-	jars, err := toPush(args)
+	reader := handout.NewReader()
+	defer reader.Close()
+	jars, err := toPush(reader, args)
 	if err != nil {
 		return err
 	}
@@ -72,7 +74,7 @@ func push(library *jarsync.Library, args []string, asJSON bool) error {
 	bar := newProgress("pushing", total)
 	// One bad jar does not stop the others, but one timeout is enough for all.
 	stopped := jarsync.Parallel(ctx, len(jars), func(ctx context.Context, i int) error {
-		result, err := jars[i].publish(ctx, library, bar)
+		result, err := jars[i].publish(ctx, reader, library, bar)
 		switch {
 		case err == nil:
 			jars[i].Result = result
@@ -106,7 +108,7 @@ func push(library *jarsync.Library, args []string, asJSON bool) error {
 }
 
 // toPush refuses, before anything is sent, what must be a slip in the command line.
-func toPush(args []string) (jars []*pushed, err error) {
+func toPush(reader handout.Reader, args []string) (jars []*pushed, err error) {
 	byName := map[string]string{}
 	for _, arg := range args {
 		paths, err := source.Expand(arg)
@@ -125,7 +127,7 @@ func toPush(args []string) (jars []*pushed, err error) {
 				return nil, fmt.Errorf("%q does not end in .jar; leave it out, or rename it", path)
 			case byName[name] == "":
 				byName[name], jars = path, append(jars, &pushed{Name: name, Path: path, Result: failed, size: info.Size()})
-			case !sameJar(byName[name], path):
+			case !sameJar(reader, byName[name], path):
 				return nil, fmt.Errorf("%q and %q differ, and the library has one jar of a name; rename one, or hand both to the job with 'jarfs prepare'", byName[name], path)
 			}
 		}
@@ -133,15 +135,15 @@ func toPush(args []string) (jars []*pushed, err error) {
 	return jars, nil
 }
 
-func sameJar(path, other string) bool {
+func sameJar(reader handout.Reader, path, other string) bool {
 	var sums [2]jarsync.Digest
 	for i, path := range []string{path, other} {
-		_ = withJar(path, func(j jarsync.Jar) error { sums[i] = j.MD5; return nil }) // push says what is wrong with it
+		_ = withJar(reader, path, func(j jarsync.Jar) error { sums[i] = j.MD5; return nil }) // push says what is wrong with it
 	}
 	return sums[0] == sums[1]
 }
 
-func withJar(path string, work func(jarsync.Jar) error) error {
+func withJar(reader handout.Reader, path string, work func(jarsync.Jar) error) error {
 	a, err := jar.Open(path, jar.Options{})
 	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
 		return pathErr.Err
@@ -149,15 +151,15 @@ func withJar(path string, work func(jarsync.Jar) error) error {
 		return err
 	}
 	defer a.Close()
-	j, err := handout.Read(a, filepath.Base(path))
+	j, err := reader.Read(a, filepath.Base(path))
 	if err != nil {
 		return err
 	}
 	return work(j)
 }
 
-func (p *pushed) publish(ctx context.Context, library *jarsync.Library, bar progress) (result jarsync.Result, err error) {
-	err = withJar(p.Path, func(j jarsync.Jar) error {
+func (p *pushed) publish(ctx context.Context, reader handout.Reader, library *jarsync.Library, bar progress) (result jarsync.Result, err error) {
+	err = withJar(reader, p.Path, func(j jarsync.Jar) error {
 		p.MD5 = j.MD5
 		result, err = bar.track(j, func(j jarsync.Jar) (jarsync.Result, error) { return library.Publish(ctx, j) })
 		return err

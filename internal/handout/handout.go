@@ -42,9 +42,11 @@ func Plan(ctx context.Context, view *resolve.View, names []string, fetched map[s
 	// That of 'mnt/*' names local files, which are in the order too.
 	order := slices.DeleteFunc(slices.Clone(view.Order()), func(p resolve.Place) bool { return filepath.Base(p.Archive.Path()) == resolve.PathingJar })
 	jars = make([]*Jar, len(order))
+	reader := NewReader()
+	defer reader.Close()
 	err = jarsync.Parallel(ctx, len(jars), func(ctx context.Context, i int) (err error) {
 		a := order[i].Archive
-		if jars[i], err = load(ctx, a); err != nil {
+		if jars[i], err = reader.load(ctx, a); err != nil {
 			return fmt.Errorf("%q: %w", a.Path(), err)
 		}
 		_, isPin := jarsync.ParsePin(a.Path())

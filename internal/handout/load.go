@@ -3,7 +3,6 @@ package handout
 import (
 	"bufio"
 	"context"
-	"crypto/md5"
 	"errors"
 	"fmt"
 	"io"
@@ -12,13 +11,12 @@ import (
 	"strings"
 
 	"jarfs/resolve/jar"
-	jarsync "jarfs/sync"
 )
 
-func load(ctx context.Context, a *jar.Archive) (*Jar, error) {
+func (r Reader) load(ctx context.Context, a *jar.Archive) (*Jar, error) {
 	name := filepath.Base(a.Path())
 	if !a.IsDir() {
-		content, err := Read(a, name)
+		content, err := r.Read(a, name)
 		return &Jar{Jar: content, archive: a}, err
 	}
 	var warnings []string
@@ -50,16 +48,6 @@ func abridge(names []string) string {
 		text += fmt.Sprintf(" and %d more", len(names)-shown)
 	}
 	return text
-}
-
-// Read hashes a jar, and returns it for a library to have under name.
-func Read(a *jar.Archive, name string) (jarsync.Jar, error) {
-	sum := md5.New()
-	content, err := a.CopyWhole(sum)
-	if err != nil {
-		return jarsync.Jar{}, err
-	}
-	return jarsync.Jar{Name: name, Content: content, Size: content.Size(), MD5: jarsync.Digest(sum.Sum(nil))}, nil
 }
 
 // generate keeps the jar in a file that is open and has no name.
