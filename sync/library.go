@@ -56,6 +56,7 @@ type Jar struct {
 	Size    int64
 	MD5     Digest
 	Private bool // only its owner is to read the library's copy
+	Sealed  bool // nobody can have changed Content since it was hashed, so it is not hashed again as it is sent
 }
 
 // A Result says what publishing a jar did.

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"crypto/md5"
 	"crypto/rand"
@@ -10,6 +11,9 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -25,6 +29,7 @@ type Upload struct {
 	target  string // jar.Name, or a path under workDir, which gets no sidecar
 	there   Info   // what the last comparison found at the target, if anything
 	differs string // a Version of the library's jar that need not be hashed again
+	cramped bool   // a quota has refused the two files at once
 
 	// What Send has put in the store, if token is not "".
 	token   string
@@ -43,12 +48,21 @@ func (u *Upload) Send(ctx context.Context) error {
 
 // Commit makes the jar the library's. After a Send it costs a few round trips, whatever the size.
 func (u *Upload) Commit(ctx context.Context) (Result, error) {
+	return u.CommitAfter(ctx, func() error { return nil })
+}
+
+// CommitAfter is Commit for a caller with work of its own to finish meanwhile. No reader sees a change
+// until ready has returned nil. That is called once for each attempt that has something to change.
+func (u *Upload) CommitAfter(ctx context.Context, ready func() error) (Result, error) {
 	result := Unchanged
 	err := u.attempt(ctx, func() error {
 		if u.token == "" {
 			if err := u.send(ctx); err != nil || u.token == "" {
 				return err
 			}
+		}
+		if err := ready(); err != nil {
+			return err
 		}
 		return u.commit(ctx, &result)
 	})
@@ -69,7 +83,7 @@ func (u *Upload) Discard(ctx context.Context) {
 }
 
 func (u *Upload) reset() {
-	*u = Upload{library: u.library, jar: u.jar, target: u.target, differs: u.differs}
+	*u = Upload{library: u.library, jar: u.jar, target: u.target, differs: u.differs, cramped: u.cramped}
 }
 
 func (u *Upload) hasSidecar() bool { return u.target == u.jar.Name }
@@ -111,6 +125,12 @@ func (u *Upload) send(ctx context.Context) error {
 		u.token, u.hasData = rand.Text(), found == lacksJar
 		err = u.writeFiles(ctx)
 	}
+	if errors.Is(err, syscall.EDQUOT) && u.hasData && u.hasSidecar() && !u.cramped {
+		// HDFS counts a whole block for each open file, so there may be room for one at a time.
+		u.Discard(ctx)
+		u.cramped = true
+		return u.send(ctx)
+	}
 	if found == lacksSidecar && errors.Is(err, fs.ErrPermission) {
 		// The library has the jar, and this user may only read it.
 		u.Discard(ctx)
@@ -119,27 +139,46 @@ func (u *Upload) send(ctx context.Context) error {
 	return fenced(err)
 }
 
+// writeFiles writes the sum beside the data, since a small jar takes no longer than its 32 digits.
 func (u *Upload) writeFiles(ctx context.Context) error {
 	if err := u.library.makeDirs(ctx, slotDir, u.tmp()); err != nil {
 		return err
 	}
+	var summing errgroup.Group
 	if u.sidecar = noSidecar; u.hasSidecar() {
-		digits := u.jar.MD5.String()
-		sum, err := u.write(ctx, sumSuffix, strings.NewReader(digits), int64(len(digits)))
-		if u.sidecar = sum.Version; err != nil || !u.hasData {
+		summing.Go(func() error { return u.writeSum(ctx) })
+	}
+	if !u.hasData || u.cramped {
+		if err := summing.Wait(); err != nil || !u.hasData {
 			return err
 		}
 	}
-	// The stamp and the sidecar must be true of the bytes that were sent, whatever the caller has hashed.
-	sent := md5.New()
-	data, err := u.write(ctx, dataSuffix, io.TeeReader(io.NewSectionReader(u.jar.Content, 0, u.jar.Size), sent), u.jar.Size)
-	if err != nil {
+	data, err := u.writeData(ctx)
+	if err := cmp.Or(err, summing.Wait()); err != nil {
 		return err
 	}
-	if Digest(sent.Sum(nil)) != u.jar.MD5 {
-		return fmt.Errorf("the local copy of %q has changed since it was hashed; copy it again", u.jar.Name)
-	}
 	return u.library.tryStamp(ctx, path.Join(u.tmp(), u.token+dataSuffix), stamp{u.jar.MD5, data.Version, u.sidecar})
+}
+
+func (u *Upload) writeSum(ctx context.Context) error {
+	digits := u.jar.MD5.String()
+	sum, err := u.write(ctx, sumSuffix, strings.NewReader(digits), int64(len(digits)))
+	u.sidecar = sum.Version
+	return err
+}
+
+func (u *Upload) writeData(ctx context.Context) (Info, error) {
+	content := io.NewSectionReader(u.jar.Content, 0, u.jar.Size)
+	if u.jar.Sealed {
+		return u.write(ctx, dataSuffix, content, u.jar.Size)
+	}
+	// The stamp and the sidecar must be true of the bytes that were sent, whatever the caller has hashed.
+	sent := md5.New()
+	data, err := u.write(ctx, dataSuffix, io.TeeReader(content, sent), u.jar.Size)
+	if err == nil && Digest(sent.Sum(nil)) != u.jar.MD5 {
+		err = fmt.Errorf("the local copy of %q has changed since it was hashed; copy it again", u.jar.Name)
+	}
+	return data, err
 }
 
 func (u *Upload) write(ctx context.Context, suffix string, content io.Reader, size int64) (Info, error) {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxIdle = 8
+	maxIdle = 16 // eight uploads, of two files each
 
 	// idleLife is short because a client renews its lease every second, in use or not.
 	idleLife = 15 * time.Second

@@ -108,10 +108,13 @@ func (s *Store) create(c *session, name string, head []byte, perm fs.FileMode, b
 // complete closes file. Until the DataNodes have reported the last block, the NameNode refuses and
 // the file stays open.
 func complete(ctx context.Context, file *gohdfs.FileWriter) error {
-	pause := backoff.NewExponentialBackOff()
+	pause, eager := backoff.NewExponentialBackOff(), true
 	pause.InitialInterval, pause.MaxInterval = time.Millisecond, 400*time.Millisecond
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := file.Close()
+		if gohdfs.IsErrReplicating(err) && eager {
+			eager, err = false, file.Close() // the report is mostly a round trip behind, which is less than any pause
+		}
 		if err != nil && !gohdfs.IsErrReplicating(err) {
 			err = backoff.Permanent(err)
 		}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
+	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing/iotest"
 	"time"
 
@@ -34,33 +36,51 @@ const (
 // faulty fails one call. Either the store is back at once, or the writer is dead from then on.
 type faulty struct {
 	jarsync.Store
-	at    int32
-	when  string
-	dies  bool
-	calls atomic.Int32
-	op    atomic.Pointer[string] // the call that failed
+	at   string // one of the calls of an earlier faulty
+	when string
+	dies bool
+
+	mu     sync.Mutex
+	calls  []string // each once, and by a name that does not depend on how goroutines take turns
+	failed string   // the op
+}
+
+var token = regexp.MustCompile(`[A-Z2-7]{26}`)
+
+// begin reports whether op is the call to fail, or comes after the writer's death.
+func (s *faulty) begin(op string) (chosen, dead bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name := token.ReplaceAllString(op, "TOKEN")
+	for slices.Contains(s.calls, name) {
+		name += " again"
+	}
+	if s.calls = append(s.calls, name); name == s.at {
+		s.failed = op
+	}
+	return name == s.at, s.dies && s.failed != ""
 }
 
 func (s *faulty) hook(_ context.Context, op string, call func() error) error {
-	n := s.calls.Add(1)
-	if n < s.at || n > s.at && !s.dies {
+	chosen, dead := s.begin(op)
+	if !chosen && !dead {
 		return call()
 	}
-	if n == s.at {
-		if s.op.Store(&op); s.when == after || s.when == midway && strings.HasPrefix(op, "Write") {
-			_ = call()
-		}
+	if chosen && s.when != before {
+		_ = call()
 	}
-	if s.dies {
+	if dead {
 		return errDead
 	}
 	return jarsync.ErrUnavailable
 }
 
 func (s *faulty) Write(ctx context.Context, name string, r io.Reader, size int64, perm fs.FileMode) error {
-	if s.when == midway && s.calls.Load() == s.at {
+	s.mu.Lock()
+	if s.when == midway && s.failed == "Write "+name {
 		r = io.MultiReader(io.LimitReader(r, size/2), iotest.ErrReader(errDead))
 	}
+	s.mu.Unlock()
 	return s.Store.Write(ctx, name, r, size, perm)
 }
 
@@ -68,14 +88,16 @@ func (s *faulty) Write(ctx context.Context, name string, r io.Reader, size int64
 // one that dies the next must.
 func (f fixture) everyCallFails(d drill) {
 	f.Helper()
-	try := func(at int32, when string, dies bool) (op *string) {
+	failures := 0
+	try := func(at, when string, dies bool) (calls []string) {
 		f.store = f.newStore(f.T)
 		defer func() { f.must(f.store.Close()) }()
 		d.setUp(f)
 		s := &faulty{Store: f.store, at: at, when: when, dies: dies}
 		err := d.work(f, jarsync.NewLibrary(hooked{s, s.hook}, timeout))
-		if op = s.op.Load(); op != nil {
-			f.Logf("call %d, %s, fails %s; dies: %t: %q", at, *op, when, dies, fmt.Sprint(err))
+		if s.failed != "" {
+			failures++
+			f.Logf("%s fails %s; dies: %t: %q", at, when, dies, fmt.Sprint(err))
 		}
 		if d.always(f); dies && err != nil {
 			// The shorter the timeout, the sooner a dead writer loses its slot.
@@ -86,25 +108,26 @@ func (f fixture) everyCallFails(d drill) {
 		f.must(err)
 		d.always(f)
 		d.done(f)
-		return op
+		return s.calls
 	}
-	for at := int32(1); !f.Failed(); at++ {
-		op := try(at, before, false)
-		if op == nil {
-			return
-		}
-		try(at, before, true)
-		var ways []string // a call that only reads has no effect to come after
-		switch kind, _, _ := strings.Cut(*op, " "); kind {
+	calls := try("", before, false)
+	for _, at := range calls {
+		ways := []string{before} // a call that only reads has no effect to come after
+		switch kind, _, _ := strings.Cut(at, " "); kind {
 		case "Write":
-			ways = []string{midway, after}
+			ways = append(ways, midway, after)
 		case "MkdirAll", "Rename", "RemoveAll", "SetStamp":
-			ways = []string{after}
+			ways = append(ways, after)
 		}
 		for _, when := range ways {
 			try(at, when, false)
-			try(at, when, true)
+			if try(at, when, true); f.Failed() {
+				return
+			}
 		}
+	}
+	if failures <= 2*len(calls) {
+		f.Errorf("only %d failures in %q", failures, calls)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	jarsync "jarfs/sync"
@@ -38,8 +39,11 @@ func (f fixture) library(timeout time.Duration, h hook) *jarsync.Library {
 // publish returns the calls that it took.
 func (f fixture) publish(content string, want jarsync.Result) (ops []string) {
 	f.Helper()
+	var noting sync.Mutex
 	library := f.library(timeout, func(_ context.Context, op string, call func() error) error {
+		noting.Lock()
 		ops = append(ops, op)
+		noting.Unlock()
 		return call()
 	})
 	if got, err := library.Publish(f.Context(), jarOf(content)); got != want || err != nil {
@@ -96,6 +100,47 @@ func sendIsInvisibleUntilCommit(f fixture) {
 	_, err := kept.Commit(f.Context())
 	f.must(err)
 	f.wantPublished("new")
+	f.wantTidy()
+}
+
+func nothingShowsUntilTheCallerIsReady(f fixture) {
+	f.publish("old", jarsync.Uploaded)
+	for _, verdict := range []error{errDead, nil} {
+		_, err := f.library(timeout, nil).NewUpload(jarOf("new")).CommitAfter(f.Context(), func() error {
+			f.wantPublished("old")
+			return verdict
+		})
+		if f.wantTidy(); !errors.Is(err, verdict) {
+			f.Fatalf("got %v, want %v", err, verdict)
+		}
+	}
+	f.wantPublished("new")
+}
+
+// The quota has room for the data only once the sum is closed, and the first sum stays open until the data is refused.
+func roomForOneOpenFile(f fixture) {
+	refused := make(chan struct{})
+	var open atomic.Bool
+	open.Store(true)
+	_, err := f.library(timeout, func(ctx context.Context, op string, call func() error) error {
+		switch write := strings.HasPrefix(op, "Write"); {
+		case write && strings.HasSuffix(op, ".sum"):
+			select {
+			case <-refused:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			defer open.Store(false)
+		case write && open.Load():
+			close(refused)
+			return syscall.EDQUOT
+		case strings.HasPrefix(op, "MkdirAll"):
+			open.Store(true)
+		}
+		return call()
+	}).Publish(f.Context(), jarOf("abc"))
+	f.must(err)
+	f.wantPublished("abc")
 	f.wantTidy()
 }
 

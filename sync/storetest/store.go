@@ -27,6 +27,8 @@ func Run(t *testing.T, newStore func(t *testing.T) jarsync.Store) {
 		{"Stamps", stamps},
 		{"PublishWritesKitesLayout", publishWritesKitesLayout},
 		{"SendIsInvisibleUntilCommit", sendIsInvisibleUntilCommit},
+		{"NothingShowsUntilTheCallerIsReady", nothingShowsUntilTheCallerIsReady},
+		{"RoomForOneOpenFile", roomForOneOpenFile},
 		{"SharedLibraryStaysShared", sharedLibraryStaysShared},
 		{"APinThatBecomesASecret", pinThatBecomesASecret},
 		{"Promise3CommitAfterTheLibraryChanged", commitAfterTheLibraryChanged},
