@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	jarsync "jarfs/sync"
 )
@@ -23,7 +25,7 @@ func (d *stateDir) newSpool(name string) (*os.File, error) {
 }
 
 // reserve makes room for a copy at path, and reports whether it already holds the bytes of content.
-func (d *stateDir) reserve(path string, content *io.SectionReader) (intact bool, err error) {
+func (d *stateDir) reserve(path string, content *os.File) (intact bool, err error) {
 	d.mu.Lock()
 	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
 		err = touch(filepath.Dir(path))
@@ -32,21 +34,45 @@ func (d *stateDir) reserve(path string, content *io.SectionReader) (intact bool,
 	return err == nil && holds(path, content), err
 }
 
-func holds(path string, content *io.SectionReader) bool {
+func holds(path string, content *os.File) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	const step = 64 << 10
-	have, want := make([]byte, step), make([]byte, step)
-	for at := int64(0); ; at += step {
-		n, _ := file.ReadAt(have, at)
-		m, _ := content.ReadAt(want, at)
-		if same := bytes.Equal(have[:n], want[:m]); !same || n < step {
-			return same && at+int64(n) == content.Size()
+	info, err := file.Stat()
+	other, otherErr := content.Stat()
+	if err != nil || otherErr != nil || info.Size() != other.Size() {
+		return false
+	} else if os.SameFile(info, other) {
+		return true
+	}
+	want := chunks.Get().(*chunk)
+	defer chunks.Put(want)
+	for at := int64(0); at < info.Size(); at += chunkSize {
+		if n, _ := content.ReadAt(want[:], at); int64(n) != min(chunkSize, info.Size()-at) || !hasAt(file, want[:n], at) {
+			return false
 		}
 	}
+	return true
+}
+
+// hasAt reports whether file has the bytes of p at offset.
+func hasAt(file *os.File, p []byte, offset int64) bool {
+	have := chunks.Get().(*chunk)
+	defer chunks.Put(have)
+	for want := range slices.Chunk(p, chunkSize) {
+		if n, _ := file.ReadAt(have[:len(want)], offset); !bytes.Equal(have[:n], want) {
+			return false
+		}
+		offset += chunkSize
+	}
+	return true
+}
+
+// startWriteBack leaves less for adopt to wait for.
+func startWriteBack(spool *os.File) {
+	_ = unix.SyncFileRange(int(spool.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // adopt hears of any failure
 }
 
 // adopt makes a spool file the copy at path, durably.

@@ -1,14 +1,14 @@
 package workspace
 
 import (
-	"crypto/md5"
 	"errors"
-	"hash"
 	"io"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
@@ -27,11 +27,12 @@ type Draft struct {
 
 	mu      sync.Mutex
 	file    *os.File
-	shared  bool      // file is a copy that never changes, so a write must first make one of our own
-	sum     hash.Hash // of the whole file, for as long as it is written from start to end
-	dirty   bool      // changed since the last flush
-	broken  error     // a write failed, so the content is not what the writer meant
-	verdict error     // of the last flush, which every close of a duplicate must hear too
+	shared  bool        // file is a copy that never changes, and the content is the start of it
+	origin  *Staged     // the jar that file is the copy of, if the draft began as that
+	sum     *runningSum // for as long as the file is written from start to end
+	dirty   bool        // changed since the last flush
+	broken  error       // a write failed, so the content is not what the writer meant
+	verdict error       // of the last flush, which every close of a duplicate must hear too
 	sent    *sent
 }
 
@@ -48,7 +49,7 @@ func (d *Draft) Created() time.Time { return d.created }
 func (d *Draft) ReadAt(p []byte, offset int64) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.file.ReadAt(p, offset)
+	return d.content().ReadAt(p, offset)
 }
 
 // WriteAt implements io.WriterAt.
@@ -56,19 +57,25 @@ func (d *Draft) WriteAt(p []byte, offset int64) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	size := d.Size()
-	err := d.change(size, func() error {
+	err := d.change(func() error {
+		if d.shared && offset == size && hasAt(d.file, p, offset) {
+			return nil // most copies over a staged jar bring the same bytes again
+		}
+		if err := d.own(size, d.Name()); err != nil {
+			return err
+		}
 		_, err := d.file.WriteAt(p, offset)
 		return err
 	})
 	if err != nil {
 		return 0, err
 	}
+	d.size.Store(max(size, offset+int64(len(p))))
 	if offset != size {
 		d.sum = nil
-	} else if d.sum != nil {
-		d.sum.Write(p)
+	} else if d.sum != nil && !d.shared {
+		d.sum.follow(d.content())
 	}
-	d.size.Store(max(size, offset+int64(len(p))))
 	return len(p), nil
 }
 
@@ -79,11 +86,20 @@ func (d *Draft) Truncate(size int64) error {
 	if size == 0 {
 		d.broken = nil
 	}
-	if err := d.change(min(size, d.Size()), func() error { return d.file.Truncate(size) }); err != nil {
+	err := d.change(func() error {
+		if d.shared && size <= d.Size() {
+			return nil
+		}
+		if err := d.own(d.Size(), d.Name()); err != nil {
+			return err
+		}
+		return d.file.Truncate(size)
+	})
+	if err != nil {
 		return err
 	}
 	if size == 0 {
-		d.sum = md5.New()
+		d.sum = newRunningSum()
 	} else if size != d.Size() {
 		d.sum = nil
 	}
@@ -91,19 +107,16 @@ func (d *Draft) Truncate(size int64) error {
 	return nil
 }
 
-// change runs edit on a file of our own, which has at least the first keep bytes of the content.
-func (d *Draft) change(keep int64, edit func() error) error {
+func (d *Draft) change(edit func() error) error {
 	d.dirty = true
 	d.cancelSend()
-	if d.broken != nil {
-		return d.broken
-	}
-	if d.broken = d.own(keep, d.Name()); d.broken == nil {
+	if d.broken == nil {
 		d.broken = edit()
 	}
 	return d.broken
 }
 
+// own gives the draft a file of its own, with the first keep bytes of the content.
 func (d *Draft) own(keep int64, name string) error {
 	if !d.shared {
 		return nil
@@ -116,46 +129,76 @@ func (d *Draft) own(keep int64, name string) error {
 		return errors.Join(err, spool.Close(), os.Remove(spool.Name()))
 	}
 	_ = d.file.Close() // it has nothing unwritten
-	d.file, d.shared = spool, false
+	d.file, d.shared, d.origin = spool, false, nil
 	return nil
 }
 
 func (d *Draft) content() *io.SectionReader { return io.NewSectionReader(d.file, 0, d.Size()) }
+
+// trim makes the file end where the content does. It reports whether that is a staged copy,
+// written again from start to end, and still as it was when it was hashed.
+func (d *Draft) trim() (rewritten bool, err error) {
+	if !d.shared {
+		return false, nil
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(int(d.file.Fd()), &stat); err != nil {
+		return false, err
+	} else if stat.Size != d.Size() {
+		return false, d.own(d.Size(), d.Name())
+	}
+	return d.origin != nil && d.sum != nil && time.Unix(stat.Ctim.Unix()).Before(d.origin.Time), nil
+}
 
 // asJar returns the content as a jar of that name, if it is one.
 func (d *Draft) asJar(name string) (jarsync.Jar, error) {
 	if d.broken != nil {
 		return jarsync.Jar{}, d.broken
 	}
+	rewritten, err := d.trim()
+	if err != nil {
+		return jarsync.Jar{}, err
+	}
+	j := jarsync.Jar{Name: name, Content: d.file, Size: d.Size(), Sealed: !rewritten}
+	if rewritten {
+		j.MD5 = d.origin.MD5
+		return j, nil
+	}
 	sum, check := d.sum, jar.CheckWhole
 	if sum == nil {
 		// A writer that jumps about and is interrupted leaves holes or old bytes before a valid zip directory.
-		sum, check = md5.New(), jar.CheckContent
+		sum, check = newRunningSum(), jar.CheckContent
 	}
+	sum.follow(d.content())
 	if err := check(d.file); err != nil {
 		return jarsync.Jar{}, err
 	}
-	if d.sum == nil {
-		if _, err := io.Copy(sum, d.content()); err != nil {
-			return jarsync.Jar{}, err
-		}
-		d.sum = sum
-	}
-	return jarsync.Jar{Name: name, Content: d.file, Size: d.Size(), MD5: jarsync.Digest(sum.Sum(nil))}, nil
+	d.sum = sum
+	j.MD5, err = sum.of(d.content())
+	return j, err
 }
 
 // keep makes sure that the state directory has j, the draft's content, as a copy that never changes.
-// It reports whether that copy was there already.
-func (d *Draft) keep(j jarsync.Jar) (existed bool, err error) {
-	path := d.w.dir.copyPath(j.MD5, j.Name)
-	if existed, err = d.w.dir.reserve(path, d.content()); existed || err != nil {
+func (d *Draft) keep(j jarsync.Jar) error {
+	existed, err := d.reserve(j)
+	if existed || err != nil {
+		return err
+	}
+	return d.adopt(j)
+}
+
+// reserve is the quick half of keep. Unless the copy was there already, adopt must follow.
+func (d *Draft) reserve(j jarsync.Jar) (existed bool, err error) {
+	if existed, err = d.w.dir.reserve(d.w.dir.copyPath(j.MD5, j.Name), d.file); existed || err != nil {
 		return existed, err
 	}
-	if err := d.own(j.Size, j.Name); err != nil {
-		return false, err
-	}
+	return false, d.own(j.Size, j.Name)
+}
+
+// adopt waits for the disk. The file can be read meanwhile.
+func (d *Draft) adopt(j jarsync.Jar) error {
 	d.shared = true // even a failure may have moved it
-	return false, d.w.dir.adopt(d.file, path)
+	return d.w.dir.adopt(d.file, d.w.dir.copyPath(j.MD5, j.Name))
 }
 
 // discard is called once, when the draft has neither a user nor a name.

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"crypto/md5"
 	"errors"
 	"maps"
 	"os"
@@ -99,7 +98,7 @@ func (w *Workspace) Create(name string) (*Draft, error) {
 		return nil, w.fail(name, nil, err)
 	}
 	d := w.newDraft(name, spool)
-	d.sum, d.dirty = md5.New(), true
+	d.sum, d.dirty = newRunningSum(), true
 	w.drafts.list(d)
 	return d, nil
 }
@@ -121,7 +120,7 @@ func (w *Workspace) Rewrite(name string) (*Draft, error) {
 		return nil, w.fail(name, nil, err)
 	}
 	d := w.newDraft(name, file)
-	d.shared = true
+	d.shared, d.origin = true, &j
 	d.size.Store(j.Size)
 	return d, nil
 }

@@ -18,8 +18,9 @@ import (
 
 // flat is the chain as one class path, for all the views but the tree.
 type flat struct {
-	paths []string
-	urls  []jar.URL // for .jarfs.jar
+	paths  []string
+	urls   []jar.URL       // for .jarfs.jar
+	places []resolve.Place // what the last of those stand for
 
 	protected     []jar.Entry
 	protectedCopy copyID
@@ -50,8 +51,13 @@ func (w *Workspace) flatten(s *Snapshot) error {
 		s.flat.protectedCopy = id
 		w.addGenerated(s, id)
 	}
-	for _, p := range s.View.Chain().ClassPath() {
+	s.flat.places = s.View.Chain().ClassPath()
+	s.flat.paths, s.flat.urls = slices.Grow(s.flat.paths, len(s.flat.places)), slices.Grow(s.flat.urls, len(s.flat.places))
+	oldURLs := old.urls[len(old.urls)-len(old.places):]
+	for i, p := range s.flat.places {
 		switch a := p.Archive; {
+		case i < len(old.places) && old.places[i] == p && !p.Detached && len(a.ClassPath()) == 0:
+			s.flat.add(a.Path(), oldURLs[i])
 		case p.Detached:
 			id, ok := old.detached[a]
 			if !ok {
@@ -112,14 +118,14 @@ func (d *stateDir) keepGenerated(name string, write func(io.Writer) error) (id c
 		_ = os.Remove(spool.Name()) // unless it was adopted
 		err = errors.Join(err, spool.Close())
 	}()
-	sum, size := md5.New(), counter(0)
-	out := bufio.NewWriterSize(io.MultiWriter(spool, sum, &size), 64<<10)
+	sum := md5.New()
+	out := bufio.NewWriterSize(io.MultiWriter(spool, sum), 64<<10)
 	if err := errors.Join(write(out), out.Flush()); err != nil {
 		return id, err
 	}
 	id = copyID{jarsync.Digest(sum.Sum(nil)), name}
 	path := d.copyPath(id.MD5, name)
-	if intact, err := d.reserve(path, io.NewSectionReader(spool, 0, int64(size))); intact || err != nil {
+	if intact, err := d.reserve(path, spool); intact || err != nil {
 		return id, err
 	}
 	return id, d.adopt(spool, path)

@@ -1,11 +1,15 @@
 package workspace
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"jarfs/resolve/jar"
 	jarsync "jarfs/sync"
@@ -40,13 +44,20 @@ func (d *Draft) Flush() error {
 
 // Sync is a writer's fsync: a Flush, unless the jar is not whole yet.
 func (d *Draft) Sync() error {
-	d.mu.Lock()
-	unfinished := d.dirty && d.broken == nil && errors.Is(jar.CheckWhole(d.file), jar.ErrCorrupt)
-	d.mu.Unlock()
-	if unfinished {
+	if d.unfinished() {
 		return nil
 	}
 	return d.Flush()
+}
+
+func (d *Draft) unfinished() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.dirty || d.broken != nil {
+		return false
+	}
+	_, d.broken = d.trim()
+	return d.broken == nil && errors.Is(jar.CheckWhole(d.file), jar.ErrCorrupt)
 }
 
 // stage publishes the content under name, and then puts it in the view. The caller holds d.mu.
@@ -54,34 +65,57 @@ func (d *Draft) stage(name string) error {
 	w := d.w
 	w.beginUpload(name)
 	defer w.endUpload(name)
+	if !d.shared {
+		startWriteBack(d.file) // while the hash catches up
+	}
 	j, err := d.asJar(name)
 	if err != nil {
 		return w.fail(name, nil, err)
 	}
-	existed, err := d.keep(j)
+	defer w.publishing.lock(name)()
+	existed, err := d.reserve(j)
 	if err != nil {
 		return w.fail(name, nil, err)
 	}
-	j.Content = d.file // keep may have changed it
+	j.Content = d.file // reserve may have changed it
 
-	defer w.publishing.lock(name)()
-	staged, ok := w.Snapshot().FindStaged(name)
-	if !ok || staged.MD5 != j.MD5 || !existed {
-		staged = Staged{Name: name, MD5: j.MD5, Size: j.Size, Time: time.Now()}
-		opened, errs := w.loaders.OpenStaged(w.dir.copyPath(j.MD5, name))
-		if staged.opened = opened[0]; errs[0] != nil {
-			return w.fail(name, &j.MD5, errs[0])
+	// The library is asked, and sent what it lacks, while the disk takes the copy.
+	upload := d.takeUpload(j)
+	var staged Staged
+	var kept *jarsync.Digest
+	ctx, cancel := context.WithCancel(w.ctx)
+	defer cancel()
+	var local errgroup.Group
+	local.Go(func() (err error) {
+		if staged, kept, err = d.admit(j, existed); err != nil {
+			cancel()
 		}
-	}
-	if staged.Result, err = asStaged(d.takeUpload(j).Commit(w.ctx)); err == nil {
-		staged.Library = w.library.String()
+		return err
+	})
+	result, err := asStaged(upload.CommitAfter(ctx, local.Wait))
+	if err = cmp.Or(local.Wait(), err); err == nil {
+		staged.Result, staged.Library = result, w.library.String()
 		err = w.commit(func(s *Snapshot) { s.state.stage(staged); s.unreachable = "" })
 	}
 	if err != nil {
-		return w.fail(name, &j.MD5, err)
+		return w.fail(name, kept, err)
 	}
 	w.log.Info(string(staged.Result), "jar", name, "md5", j.MD5, "library", staged.Library)
 	return nil
+}
+
+// admit makes j a durable copy, and opens it. Whatever the error, kept is not nil once the bytes are safe.
+func (d *Draft) admit(j jarsync.Jar, existed bool) (_ Staged, kept *jarsync.Digest, _ error) {
+	w := d.w
+	if !existed {
+		if err := d.adopt(j); err != nil {
+			return Staged{}, nil, err
+		}
+	} else if staged, ok := w.Snapshot().FindStaged(j.Name); ok && staged.MD5 == j.MD5 {
+		return staged, &j.MD5, nil
+	}
+	opened, errs := w.loaders.OpenStaged(w.dir.copyPath(j.MD5, j.Name))
+	return Staged{Name: j.Name, MD5: j.MD5, Size: j.Size, Time: time.Now(), opened: opened[0]}, &j.MD5, errs[0]
 }
 
 // asStaged folds Replaced into Uploaded, since version 1 of mount.json has one word for both.
@@ -104,13 +138,13 @@ func (w *Workspace) fail(name string, kept *jarsync.Digest, err error) error {
 }
 
 func (w *Workspace) beginUpload(name string) {
-	w.note(func(s *Snapshot) { s.uploading = append(s.uploading, name) })
+	w.noteUploads(func(names []string) []string { return append(names, name) })
 }
 
 func (w *Workspace) endUpload(name string) {
-	w.note(func(s *Snapshot) {
-		i := slices.Index(s.uploading, name)
-		s.uploading = slices.Delete(s.uploading, i, i+1)
+	w.noteUploads(func(names []string) []string {
+		i := slices.Index(names, name)
+		return slices.Delete(names, i, i+1)
 	})
 }
 
@@ -137,7 +171,7 @@ func (d *Draft) sendAhead(scratchName string) error {
 	}
 	upload := w.library.NewUpload(j)
 	if err := upload.Send(w.ctx); err != nil {
-		if _, keepErr := d.keep(j); keepErr != nil {
+		if keepErr := d.keep(j); keepErr != nil {
 			return w.fail(name, nil, errors.Join(err, keepErr))
 		}
 		return w.fail(name, &j.MD5, err)

@@ -97,6 +97,15 @@ func (w *Workspace) note(change func(*Snapshot)) {
 	w.swap(next)
 }
 
+// noteUploads is note without the cost of copying the state.
+func (w *Workspace) noteUploads(change func([]string) []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	next := *w.Snapshot()
+	next.uploading = change(slices.Clone(next.uploading))
+	w.swap(&next)
+}
+
 func (w *Workspace) changed(change func(*Snapshot)) *Snapshot {
 	next := *w.Snapshot()
 	next.state, next.uploading = next.state.clone(), slices.Clone(next.uploading)

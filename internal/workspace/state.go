@@ -16,9 +16,9 @@ const stateVersion = 1
 type state struct {
 	Version int       `json:"version"`
 	Library string    `json:"library"`
-	Names   []string  `json:"names"`  // all that were ever staged, so that each keeps its place across rm
-	Staged  []Staged  `json:"staged"` // in the order of Names
-	Failed  []failure `json:"failed"` // oldest first, and one for a name
+	Names   []string  `json:"names"`            // all that were ever staged, so that each keeps its place across rm
+	Staged  []Staged  `json:"staged,omitempty"` // in the order of Names
+	Failed  []failure `json:"failed"`           // oldest first, and one for a name
 
 	Generated []copyID `json:"generated,omitempty"` // the jars that only the flat views name
 }
@@ -47,10 +47,10 @@ func (s *state) clone() state {
 	return state{s.Version, s.Library, slices.Clone(s.Names), slices.Clone(s.Staged), slices.Clone(s.Failed), slices.Clone(s.Generated)}
 }
 
-// equal reports whether s and t would be stored alike.
-func (s *state) equal(t *state) bool {
+// equalButForResults reports whether s and t would be stored alike, if no jar had a Result.
+func (s *state) equalButForResults(t *state) bool {
 	sameRecord := func(a, b Staged) bool {
-		a.opened, b.opened = nil, nil
+		a.opened, a.Result = b.opened, b.Result
 		return a == b
 	}
 	return s.Library == t.Library && slices.Equal(s.Generated, t.Generated) && slices.Equal(s.Names, t.Names) &&
@@ -59,12 +59,14 @@ func (s *state) equal(t *state) bool {
 
 func (s *state) stage(j Staged) {
 	s.unstage(j.Name)
-	if !slices.Contains(s.Names, j.Name) {
+	i := len(s.Staged)
+	if place := slices.Index(s.Names, j.Name); place < 0 {
 		s.Names = append(s.Names, j.Name)
+	} else {
+		i, _ = slices.BinarySearchFunc(s.Staged, place, func(other Staged, place int) int {
+			return cmp.Compare(slices.Index(s.Names, other.Name), place)
+		})
 	}
-	i, _ := slices.BinarySearchFunc(s.Staged, slices.Index(s.Names, j.Name), func(other Staged, place int) int {
-		return cmp.Compare(slices.Index(s.Names, other.Name), place)
-	})
 	s.Staged = slices.Insert(s.Staged, i, j)
 	s.forgive(j.Name)
 }

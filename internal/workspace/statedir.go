@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"jarfs/internal/source"
 	jarsync "jarfs/sync"
@@ -29,8 +28,11 @@ type stateDir struct {
 	path string
 	lock *flock.Flock
 
-	mu    sync.Mutex // keeps sweep from taking a copy that is coming back into use
-	saved state
+	mu          sync.Mutex // keeps sweep from taking a copy that is coming back into use
+	saved       state
+	behind      bool // state.json may differ from saved
+	text        stateText
+	spareIsFree bool
 }
 
 const stateFile = "state.json"
@@ -89,7 +91,13 @@ func (d *stateDir) checkOurs() error {
 	return nil
 }
 
-func (d *stateDir) close() error { return d.lock.Close() }
+func (d *stateDir) close() error {
+	if d.behind {
+		_ = d.store(d.saved) // the file has all that was acknowledged
+	}
+	_ = os.Remove(d.join(spareFile)) // or else the next mount does
+	return d.lock.Close()
+}
 
 func (d *stateDir) join(names ...string) string {
 	return filepath.Join(d.path, filepath.Join(names...))
@@ -124,29 +132,37 @@ func (d *stateDir) load() (state, error) {
 }
 
 // save stores next, which must not change afterwards, and starts the week of the copies that it drops.
+// If only results differ, it leaves them for the next change or for close, since nothing rests on them.
 func (d *stateDir) save(next state) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.saved.equal(&next) {
+	start, end := alike(d.saved.Staged, next.Staged)
+	was, is := d.saved, next
+	was.Staged, is.Staged = was.Staged[start:len(was.Staged)-end], is.Staged[start:len(is.Staged)-end]
+	if was.equalButForResults(&is) {
+		d.saved, d.behind = next, d.behind || len(is.Staged) > 0
 		return nil
 	}
-	inUse := next.copies()
-	for id := range d.saved.copies() {
+	inUse := is.copies()
+	for id := range was.copies() {
 		if !inUse[id] {
 			if err := touch(filepath.Dir(d.copyPath(id.MD5, id.Name))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
 	}
-	text, err := json.MarshalIndent(next, "", "  ")
-	if err != nil {
-		return err
+	return d.store(next)
+}
+
+func (d *stateDir) store(next state) error {
+	text, err := d.text.encode(next)
+	if err == nil {
+		err = d.replaceState(text)
 	}
-	if err := renameio.WriteFile(d.join(stateFile), text, 0o600, renameio.WithTempDir(d.path)); err != nil {
-		return err
+	if d.behind = err != nil; err == nil {
+		d.saved = next
 	}
-	d.saved = next
-	return syncDir(d.path)
+	return err
 }
 
 func touch(path string) error { return os.Chtimes(path, time.Time{}, time.Now()) }

@@ -1,13 +1,17 @@
 package workspace
 
 import (
+	"bytes"
+	"context"
 	"crypto/md5"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +19,7 @@ import (
 	"jarfs/internal/jartest"
 	"jarfs/internal/source"
 	"jarfs/resolve"
+	"jarfs/resolve/jar"
 )
 
 func must(t *testing.T, err error) {
@@ -240,5 +245,137 @@ func TestPromise6AScratchFileIsSentBeforeItsRename(t *testing.T) {
 	})
 	if left := sent(); left != nil {
 		t.Errorf("left in the library: %q", left)
+	}
+}
+
+// rewrite does as cp does over a staged jar, in pieces.
+func rewrite(w *Workspace, name string, content []byte, beforeFlush func(*Draft)) error {
+	d, err := w.Rewrite(name)
+	if err != nil {
+		return err
+	}
+	err = d.Truncate(0)
+	for piece := range slices.Chunk(content, 50_000) {
+		_, writeErr := d.WriteAt(piece, d.Size())
+		err = errors.Join(err, writeErr)
+	}
+	beforeFlush(d)
+	return errors.Join(err, d.Flush(), d.Close())
+}
+
+func wantPublished(t *testing.T, w *Workspace, name string, want []byte) {
+	t.Helper()
+	j, _ := w.Snapshot().FindStaged(name)
+	for _, path := range []string{w.dir.copyPath(md5.Sum(want), name), w.Library() + "/" + name} {
+		if got, err := os.ReadFile(path); !bytes.Equal(got, want) || j.MD5 != md5.Sum(want) {
+			t.Fatalf("%s has %d bytes and is staged as %s, %v", path, len(got), j.MD5, err)
+		}
+	}
+}
+
+func TestPromise3ACopyThatStartsLikeTheStagedJar(t *testing.T) {
+	noise := jartest.Noise(1, 400_000)
+	first, second := jartest.Stored("noise", noise, "v", "1"), jartest.Stored("noise", noise, "v", "2")
+	mount(t, newConfig(t), func(w *Workspace) {
+		must(t, copyIn(w, "a.jar", first))
+		must(t, rewrite(w, "a.jar", first, func(*Draft) {
+			if spooled, _ := os.ReadDir(w.dir.join("spool")); len(spooled) > 0 {
+				t.Error("the same bytes were written again")
+			}
+		}))
+		for _, content := range [][]byte{first[:len(first)-1], append(slices.Clip(first), 0)} {
+			for _, sync := range []bool{false, true} {
+				err := rewrite(w, "a.jar", content, func(d *Draft) {
+					if n, _ := d.ReadAt(make([]byte, 2*len(first)), 0); n != len(content) {
+						t.Errorf("read %d bytes of %d", n, len(content))
+					}
+					if sync {
+						must(t, d.Sync())
+					}
+				})
+				if !errors.Is(err, jar.ErrCorrupt) {
+					t.Errorf("%d bytes of %d: got %v", len(content), len(first), err)
+				}
+				wantPublished(t, w, "a.jar", first)
+			}
+		}
+
+		// The library is asked, however well the mount knows the bytes.
+		jartest.Write(t, w.Library()+"/a.jar", second)
+		must(t, rewrite(w, "a.jar", first, func(*Draft) {}))
+		wantPublished(t, w, "a.jar", first)
+
+		must(t, rewrite(w, "a.jar", second, func(*Draft) {}))
+		wantPublished(t, w, "a.jar", second)
+		if old, err := os.ReadFile(w.dir.copyPath(md5.Sum(first), "a.jar")); !bytes.Equal(old, first) {
+			t.Errorf("the first copy changed: %v", err)
+		}
+
+		// Somebody has changed the copy itself, to the very bytes that come next.
+		staged, _ := w.Snapshot().FindStaged("a.jar")
+		path := staged.opened.Archive.Path()
+		must(t, os.Chmod(path, 0o644))
+		for stamped := (time.Time{}); !stamped.After(staged.Time); { // the disk's clock is up to a tick behind
+			info, err := os.Stat(jartest.Write(t, path, first))
+			must(t, err)
+			stamped = info.ModTime()
+		}
+		must(t, rewrite(w, "a.jar", first, func(*Draft) {}))
+		wantPublished(t, w, "a.jar", first)
+	})
+}
+
+func TestPromise7TheLibraryIsNotChangedUnlessTheCopyIsKept(t *testing.T) {
+	old, next := jartest.Stored("v", "1"), jartest.Stored("v", "2")
+	mount(t, newConfig(t), func(w *Workspace) {
+		must(t, copyIn(w, "a.jar", old))
+		must(t, os.MkdirAll(w.dir.copyPath(md5.Sum(next), "a.jar"), 0o700))
+		if err := copyIn(w, "a.jar", next); err == nil || errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+		wantPublished(t, w, "a.jar", old)
+		if left, _ := filepath.Glob(w.Library() + "/.jarfs/tmp/*"); left != nil {
+			t.Errorf("left in the library: %q", left)
+		}
+	})
+}
+
+func TestPromise7EveryChangeIsStoredAtOnce(t *testing.T) {
+	config := newConfig(t)
+	stored := func() state {
+		s, err := (&stateDir{path: config.StateDir}).load()
+		must(t, err)
+		return s
+	}
+	describe := func(s state) (text string) {
+		for _, j := range s.Staged {
+			text += fmt.Sprintln(j.Name, j.MD5, j.Size, j.Time.UnixNano(), j.Library)
+		}
+		return fmt.Sprintln(text, s.Names, s.Library, len(s.Failed))
+	}
+	mount(t, config, func(w *Workspace) {
+		backup := filepath.Dir(config.StateDir) + "/backup"
+		must(t, os.Link(w.dir.join(stateFile), backup))
+		backedUp, err := os.ReadFile(backup)
+		must(t, err)
+		random := rand.New(rand.NewPCG(1, 2))
+		for range 60 {
+			name := fmt.Sprintf(`"%d".jar`, random.IntN(6))
+			if version := random.IntN(3); version > 0 {
+				must(t, copyIn(w, name, jartest.Stored("v", fmt.Sprint(version))))
+			} else {
+				must(t, w.unstage(name))
+			}
+			if got, want := describe(stored()), describe(w.Snapshot().state); got != want {
+				t.Fatalf("stored:\n%s\nshown:\n%s", got, want)
+			}
+		}
+		if now, err := os.ReadFile(backup); !bytes.Equal(now, backedUp) {
+			t.Errorf("a link to state.json was written over: %v", err)
+		}
+		must(t, errors.Join(copyIn(w, "last.jar", jartest.Stored("v", "1")), copyIn(w, "last.jar", jartest.Stored("v", "1"))))
+	})
+	if staged := stored().Staged; staged[len(staged)-1].Result != "unchanged" {
+		t.Errorf("after the unmount: %+v", staged)
 	}
 }
