@@ -62,7 +62,7 @@ func run(ctx context.Context, jarfs string, rounds int, only string) (err error)
 		name string
 		run  func()
 	}{
-		{"mounting", b.mounting}, {"reports", b.reports}, {"loading", b.classLoading}, {"staging", b.staging}, {"uploads", b.uploads}, {"memory", b.memory},
+		{"mounting", b.mounting}, {"reports", b.reports}, {"loading", b.classLoading}, {"staging", b.staging}, {"uploads", b.uploads}, {"copying", b.copying}, {"growth", b.growth}, {"memory", b.memory},
 	} {
 		if strings.Contains(part.name, only) {
 			part.run()
