@@ -22,7 +22,7 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 7, "how often to run each contender")
-	only := flag.String("only", "", "run only mounting, reports, loading, staging, uploads or memory")
+	only := flag.String("only", "", "run only the parts whose name contains this, such as loading or uploads")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, flag.Arg(0), *rounds, *only)
@@ -62,7 +62,17 @@ func run(ctx context.Context, jarfs string, rounds int, only string) (err error)
 		name string
 		run  func()
 	}{
-		{"mounting", b.mounting}, {"reports", b.reports}, {"loading", b.classLoading}, {"staging", b.staging}, {"uploads", b.uploads}, {"copying", b.copying}, {"growth", b.growth}, {"memory", b.memory},
+		{"starts", b.starts},
+		{"mounting", b.mounting},
+		{"reports", b.reports},
+		{"loading", b.classLoading},
+		{"reading", b.reading},
+		{"staging", b.staging},
+		{"uploads", b.uploads},
+		{"copying", b.copying},
+		{"growth", b.growth},
+		{"memory", b.memory}, // this and what follows come after the table
+		{"scale", b.scale},
 	} {
 		if strings.Contains(part.name, only) {
 			part.run()

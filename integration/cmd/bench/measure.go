@@ -2,7 +2,6 @@ package main
 
 import (
 	"archive/zip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,16 +11,19 @@ import (
 
 	"jarfs/integration/maven"
 	"jarfs/internal/jartest"
-	"jarfs/internal/workspace"
 )
 
-func (b *bench) sparkJars() []string {
-	paths, _ := filepath.Glob(b.jars + "/*.jar") // the pattern is well formed
+func jarsIn(dir string) []string {
+	paths, _ := filepath.Glob(dir + "/*.jar") // the pattern is well formed
 	return paths
 }
 
-func (b *bench) eachZip(visit func(*zip.Reader)) {
-	for _, path := range b.sparkJars() {
+func (b *bench) sparkJars() []string { return jarsIn(b.jars) }
+
+func (b *bench) eachZip(visit func(*zip.Reader)) { b.eachZipOf(b.sparkJars(), visit) }
+
+func (b *bench) eachZipOf(paths []string, visit func(*zip.Reader)) {
+	for _, path := range paths {
 		b.do(func() error {
 			archive, err := zip.OpenReader(path)
 			if err != nil {
@@ -143,23 +145,4 @@ func (b *bench) staging() {
 		stage(peer, b.sparkJars()[0])
 	}
 	b.row(ours, peer)
-}
-
-func (b *bench) memory() {
-	b.mount(b.jars + "/*")
-	var status workspace.Status
-	text := b.exec(b.jarfs, "status", "--json", "mnt")
-	b.do(func() error { return json.Unmarshal([]byte(text), &status) })
-	megabytes := func(field string) string {
-		return b.exec("awk", "/^"+field+`:/ { printf "%d MB", $2 / 1024 }`, fmt.Sprintf("/proc/%d/status", status.Pid))
-	}
-	idle := megabytes("VmRSS")
-	b.exec("bash", "-o", "pipefail", "-c", "tar -C mnt --exclude '.jarfs*' -cf - . | wc -c")
-	peak := megabytes("VmHWM")
-	files := strings.Count(b.exec("cat", "mnt/.jarfs/index"), "\n")
-	b.unmount()
-	if b.err == nil {
-		fmt.Printf("\n%d jars, %d files. Resident memory: %s after mounting, and at most %s while `tar` reads every file.\n",
-			len(b.sparkJars()), files, idle, peak)
-	}
 }
