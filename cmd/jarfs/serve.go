@@ -50,6 +50,7 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 	go func() { done <- server.Serve() }()
 	ready(ws.Warnings(libraryPatience))
 	debug.FreeOSMemory() // indexing leaves garbage, and an idle process would sit on it
+	keepHeapTight()
 
 	select {
 	case err := <-done:
