@@ -43,6 +43,9 @@ func (s *Server) lookup(r *fuse.LookupRequest) {
 			}
 		}
 		r.Respond(&entry)
+		if f, ok := isSmall(n); ok {
+			s.preloader.found(entry.Node, f)
+		}
 		return nil
 	})
 }
@@ -99,8 +102,8 @@ func (s *Server) open(r *fuse.OpenRequest, n node) (err error) {
 	if err != nil {
 		return err
 	}
-	if h.preload && s.nodes.firstOpen(r.Node) {
-		s.preload(r.Node, h.content)
+	if f, ok := isSmall(n); ok && !h.writer && s.nodes.firstOpen(r.Node) {
+		s.notified(s.preloader.push(s.channel, r.Node, f))
 	}
 	response := s.opened(h)
 	r.Respond(&response)
@@ -123,16 +126,6 @@ func (s *Server) opened(h handle) fuse.OpenResponse {
 }
 
 var buffers = sync.Pool{New: func() any { return new([maxTransfer]byte) }} //nolint:forbidigo // The signature is sync.Pool's.
-
-// preload hands the kernel a small file before it asks, which saves each class a round trip.
-// It is safe only at a node's first open: later, a READ that waits for this loop could hold a page.
-func (s *Server) preload(id fuse.NodeID, content io.ReaderAt) {
-	buffer := buffers.Get().(*[maxTransfer]byte)
-	defer buffers.Put(buffer)
-	if n, err := content.ReadAt(buffer[:], 0); errors.Is(err, io.EOF) { // a READ will report any other
-		s.notified(s.conn.NotifyStore(id, 0, buffer[:n]))
-	}
-}
 
 func (s *Server) read(r *fuse.ReadRequest, h handle) error {
 	if h.listing != nil {

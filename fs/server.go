@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -20,20 +21,23 @@ import (
 
 // A Server shows a workspace at a mount point.
 //
-// Its process must never touch the mount itself: Go's poller can deadlock on it.
+// A process can have only one, and must never touch the mount itself: Go's poller can deadlock on it.
 type Server struct {
-	conn   *fuse.Conn
-	device string
-	ws     *workspace.Workspace
-	log    *slog.Logger
+	conn    *fuse.Conn
+	channel channel
+	device  string
+	ws      *workspace.Workspace
+	log     *slog.Logger
 
 	uid, gid uint32
 	started  time.Time
 
-	nodes    nodeTable
-	handles  handleTable
-	rewrites rewrites
-	slow     sync.WaitGroup
+	nodes     nodeTable
+	handles   handleTable
+	rewrites  rewrites
+	preloader preloader
+	slow      sync.WaitGroup
+	handedOff bool // the loop has given its last request to a goroutine
 }
 
 // Mount attaches ws to its mount point, and starts it. Requests wait until Serve is called.
@@ -42,7 +46,11 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{conn: conn, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
+	channel, err := findChannel()
+	if err != nil {
+		return nil, errors.Join(err, Unmount(ws.Config().Mount, true), conn.Close())
+	}
+	s := &Server{conn: conn, channel: channel, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
 	s.device, _ = deviceAt(ws.Config().Mount) // without /proc, only Detach is lost
 	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {node: rootDir{}, lookups: 1}}
 	s.handles.open = map[fuse.HandleID]handle{}
@@ -62,6 +70,7 @@ func (s *Server) Serve() error {
 }
 
 func (s *Server) loop() error {
+	lingers := runtime.GOMAXPROCS(0) > 1 // or nothing else could run meanwhile
 	for {
 		request, err := s.conn.ReadRequest()
 		switch {
@@ -71,7 +80,10 @@ func (s *Server) loop() error {
 		case err != nil:
 			return err
 		default:
-			s.dispatch(request)
+			s.handedOff = false
+			if s.dispatch(request); lingers && !s.handedOff { // or the goroutine needs this thread's place
+				s.channel.linger()
+			}
 		}
 	}
 }
@@ -148,6 +160,7 @@ func (s *Server) change(request fuse.Request) error {
 // run calls handler, which either responds or returns an error.
 func (s *Server) run(r fuse.Request, slow bool, handler func() error) {
 	if slow {
+		s.handedOff = true
 		s.slow.Go(func() { answer(r, handler()) })
 	} else {
 		answer(r, handler())

@@ -62,7 +62,6 @@ func (t *nodeTable) forget(id fuse.NodeID, lookups uint64) {
 type handle struct {
 	content resolve.Content
 	slow    bool             // a read may take long
-	preload bool             // it will probably be read whole
 	direct  bool             // the kernel may have a wrong size for it
 	draft   *workspace.Draft // the content, if it is a draft
 	writer  bool

@@ -7,6 +7,7 @@ import (
 	"bazil.org/fuse"
 
 	"jarfs/resolve"
+	"jarfs/resolve/jar"
 )
 
 // A treeDir is the path of a directory of the merged tree, below the root.
@@ -55,14 +56,29 @@ func treeNode(n resolve.Node) node {
 	if n.IsDir() {
 		return treeDir(n.Path())
 	}
-	return treeFile{n}
+	if sources := n.Sources(); len(sources) == 1 {
+		return entryFile{sources[0]}
+	}
+	return mergedFile{n}
 }
 
-type treeFile struct{ file resolve.Node }
+// An entryFile is a file of the tree that comes from one jar. It is no larger than it must be, since
+// the kernel may know millions.
+type entryFile struct{ jar.Entry }
 
-func (f treeFile) identity() identity { return identify(f.file.ID(), fileMode) }
+func (f entryFile) identity() identity { return identify(f.ID(), fileMode) }
 
-func (f treeFile) attr(s *Server) (fuse.Attr, error) {
+func (f entryFile) attr(*Server) (fuse.Attr, error) { return fixedAttr(f.Size(), f.ModTime()), nil }
+
+func (f entryFile) open(s *Server) (handle, error) {
+	return handle{content: s.ws.Snapshot().View.Stream(f.Entry), slow: f.Size() > maxTransfer}, nil
+}
+
+type mergedFile struct{ file resolve.Node }
+
+func (f mergedFile) identity() identity { return identify(f.file.ID(), fileMode) }
+
+func (f mergedFile) attr(s *Server) (fuse.Attr, error) {
 	size, err := f.file.Size()
 	if err != nil {
 		return fuse.Attr{}, s.readError(err)
@@ -70,13 +86,12 @@ func (f treeFile) attr(s *Server) (fuse.Attr, error) {
 	return fixedAttr(size, f.file.ModTime()), nil
 }
 
-func (f treeFile) open(s *Server) (handle, error) {
+func (f mergedFile) open(s *Server) (handle, error) {
 	content, err := f.file.Content()
 	if err != nil {
 		return handle{}, s.readError(err)
 	}
-	large := f.file.Sources()[0].Size() > maxTransfer
-	return handle{content: content, slow: large, preload: !large}, nil
+	return handle{content: content}, nil
 }
 
 // invalidate makes the kernel forget what it has cached of the names that changed.

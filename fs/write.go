@@ -53,9 +53,9 @@ func jarName(file node) string {
 		name = f.jar.Name
 	case draftFile:
 		name = f.draft.Name()
-	case treeFile: // a jar inside a jar, which a staged one may hide
-		if f.file.Path() == f.file.Name() {
-			name = f.file.Name()
+	case entryFile: // a jar inside a jar, which a staged one may hide
+		if f.Name() == f.Base() {
+			name = f.Name()
 		}
 	}
 	if !jarsync.IsJar(name) {

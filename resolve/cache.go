@@ -50,3 +50,9 @@ func (c *cache) put(key chunkKey, chunk []byte) {
 		c.chunks.RemoveOldest()
 	}
 }
+
+func (c *cache) drop(key chunkKey) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.chunks.Remove(key)
+}

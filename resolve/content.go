@@ -33,6 +33,12 @@ func (n Node) Content() (Content, error) {
 	return mergedContent{bytes.NewReader(merged)}, err
 }
 
+// Stream is Content for a reader that keeps what it has read, as the kernel does. The cache lets go
+// of each chunk of e that this reader has had in whole.
+func (v *View) Stream(e jar.Entry) Content {
+	return &entryContent{entry: e, id: e.ID(), cache: v.cache, served: &tally{}}
+}
+
 type mergedContent struct{ *bytes.Reader }
 
 func (mergedContent) Close() error { return nil }
@@ -42,9 +48,10 @@ func (mergedContent) Close() error { return nil }
 // A zip CRC covers a whole entry, so one of several chunks is read to its end before any of it is
 // handed out. That pass notes a CRC for each chunk, which vouches for those that must be read again.
 type entryContent struct {
-	entry jar.Entry
-	id    uint64
-	cache *cache
+	entry  jar.Entry
+	id     uint64
+	cache  *cache
+	served *tally // nil unless the reader keeps what it reads
 
 	mu     sync.Mutex
 	sums   []uint32      // nil until the whole entry has been checked
@@ -63,11 +70,15 @@ func (c *entryContent) ReadAt(p []byte, offset int64) (int, error) {
 		if at >= c.entry.Size() {
 			return n, io.EOF
 		}
-		chunk, err := c.chunk(at / ChunkSize)
+		index := at / ChunkSize
+		chunk, err := c.chunk(index)
 		if err != nil {
 			return n, err
 		}
-		n += copy(p[n:], chunk[at%ChunkSize:])
+		copied := copy(p[n:], chunk[at%ChunkSize:])
+		if n += copied; c.served.add(index, copied, chunk) {
+			c.cache.drop(chunkKey{c.id, index})
+		}
 	}
 	return n, nil
 }
@@ -129,7 +140,9 @@ func (c *entryContent) seek(index int64) error {
 		if crc32.ChecksumIEEE(c.last) != c.sums[c.next-1] {
 			return fmt.Errorf("%q in %s changed while it was open", c.entry.Name(), c.entry.Archive().Path())
 		}
-		c.cache.put(chunkKey{c.id, c.next - 1}, c.last)
+		if !c.served.add(c.next-1, 0, c.last) {
+			c.cache.put(chunkKey{c.id, c.next - 1}, c.last)
+		}
 	}
 	return nil
 }

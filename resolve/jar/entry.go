@@ -71,6 +71,16 @@ func (e Entry) Open() (io.ReadCloser, error) {
 	return &checked{ReadCloser: in, entry: e, left: e.Size()}, nil
 }
 
+// ReadInto puts the checked content at the start of p, which must have room for it.
+func (e Entry) ReadInto(p []byte) error {
+	in, err := e.Open()
+	if err != nil {
+		return err
+	}
+	_, err = io.ReadFull(in, p[:e.Size()])
+	return errors.Join(err, in.Close())
+}
+
 // ReadAll returns the checked content. The caller decides first whether Size is small enough.
 func (e Entry) ReadAll() ([]byte, error) {
 	content := bytes.NewBuffer(make([]byte, 0, e.Size()+bytes.MinRead))
