@@ -30,7 +30,7 @@ type scanner struct {
 
 func scanClassDir(path string, info fs.FileInfo, options Options) (*Archive, error) {
 	a := &Archive{path: path, info: info, modTimes: map[string]time.Time{}}
-	s := scanner{archive: a, options: options, index: newIndexer(0)}
+	s := scanner{archive: a, options: options, index: newIndexer()}
 	if s.scan(path, "", []fs.FileInfo{info}); s.seen > maxLoose {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrTooLarge}
 	}

@@ -1,16 +1,19 @@
 package jar
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // maxComponent is the longest file name that FUSE carries.
 const maxComponent = 1024
 
-// An indexer turns entry names, in any order, into an Archive's compact index.
+// An indexer turns entry names, in any order, into an Archive's compact index. Its buffers serve one
+// jar after another, since fresh memory costs more than the parsing does.
 type indexer struct {
 	dirs    []span
 	dirIDs  map[string]uint32
@@ -18,15 +21,28 @@ type indexer struct {
 	records []record
 	names   []byte
 	unnamed string
+
+	order   []sortKey
+	headers *bufio.Reader // of the zip directory
 }
 
-func newIndexer(entries int) *indexer {
-	return &indexer{
-		dirs:    []span{{path: "."}},
-		dirIDs:  map[string]uint32{},
-		records: make([]record, 0, entries),
-		names:   make([]byte, 0, entries*32),
+var indexers = sync.Pool{New: func() any { //nolint:forbidigo // The signature is sync.Pool's.
+	return &indexer{headers: bufio.NewReaderSize(nil, longestHeader)}
+}}
+
+func newIndexer() *indexer {
+	x := indexers.Get().(*indexer)
+	*x = indexer{
+		dirs: append(x.dirs[:0], span{path: "."}), dirIDs: map[string]uint32{},
+		records: x.records[:0], names: x.names[:0], order: x.order, headers: x.headers,
 	}
+	return x
+}
+
+// expect makes room for that many entries.
+func (x *indexer) expect(entries int) {
+	const usualName = 32
+	x.records, x.names = slices.Grow(x.records, entries), slices.Grow(x.names, entries*usualName)
 }
 
 // add takes a file, or a directory if name ends in a slash. It drops names that are not plain
@@ -73,23 +89,54 @@ func plain(component []byte) bool {
 		string(component) != "." && string(component) != ".." && bytes.IndexByte(component, 0) < 0
 }
 
+// A sortKey stands in for a record, which is too large to move about.
+type sortKey struct {
+	name    uint32
+	nameLen uint32
+	record  uint32
+}
+
+// finish gives a its index. The indexer can't be used afterwards.
 func (x *indexer) finish(a *Archive) {
-	a.names, a.dirs, a.unnamed = string(x.names), x.dirs, x.unnamed
-	// Of two entries with one name the JVM takes the last, so that one sorts first and survives.
-	slices.SortFunc(x.records, func(p, q record) int {
-		if p.dir != q.dir {
-			return cmp.Compare(p.dir, q.dir)
+	a.names, a.dirs, a.unnamed = string(x.names), slices.Clone(x.dirs), x.unnamed
+	a.records = make([]record, 0, len(x.records))
+	base := func(k sortKey) string { return a.names[k.name : k.name+k.nameLen] }
+	x.groupByDir()
+	for i, dir := range x.dirs {
+		keys := x.order[dir.start:dir.end]
+		// Of two entries with one name the JVM takes the last, so that one sorts first and survives.
+		slices.SortFunc(keys, func(p, q sortKey) int {
+			if order := strings.Compare(base(p), base(q)); order != 0 {
+				return order
+			}
+			return cmp.Compare(q.record, p.record)
+		})
+		a.dirs[i].start = uint32(len(a.records))
+		for j, k := range keys {
+			if j == 0 || base(k) != base(keys[j-1]) {
+				a.records = append(a.records, x.records[k.record])
+			}
 		}
-		return cmp.Or(strings.Compare(a.base(&p), a.base(&q)), cmp.Compare(q.name, p.name))
-	})
-	a.records = slices.CompactFunc(x.records, func(p, q record) bool {
-		return p.dir == q.dir && a.base(&p) == a.base(&q)
-	})
-	for i := range a.records {
-		dir := &a.dirs[a.records[i].dir]
-		if dir.end == 0 {
-			dir.start = uint32(i)
-		}
-		dir.end = uint32(i + 1)
+		a.dirs[i].end = uint32(len(a.records))
+	}
+	x.headers.Reset(nil) // or it would keep the jar open
+	indexers.Put(x)
+}
+
+// groupByDir is a counting sort. It fills x.order, and gives each of x.dirs its run in that.
+func (x *indexer) groupByDir() {
+	for i := range x.records {
+		x.dirs[x.records[i].dir].end++
+	}
+	var start uint32
+	for i := range x.dirs {
+		dir := &x.dirs[i]
+		dir.start, dir.end, start = start, start, start+dir.end
+	}
+	x.order = slices.Grow(x.order[:0], len(x.records))[:len(x.records)]
+	for i := range x.records {
+		r := &x.records[i]
+		x.order[x.dirs[r.dir].end] = sortKey{r.name, uint32(r.nameLen), uint32(i)}
+		x.dirs[r.dir].end++
 	}
 }

@@ -187,7 +187,6 @@ func (x *indexer) addVersions(release int) (versions []int) {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b versioned) int { return cmp.Compare(a.version, b.version) })
-	x.records = append(make([]record, 0, len(x.records)+len(found)), x.records...) // append would leave slack
 	for _, v := range found {
 		v.record.dir, v.record.version = 0, uint8(v.version)
 		x.add([]byte(v.name), v.record)

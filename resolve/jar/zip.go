@@ -24,6 +24,8 @@ const (
 	end64Len   = 56
 	locatorLen = 20
 
+	longestHeader = centralLen + 3*math.MaxUint16
+
 	stored   = 0
 	deflated = 8
 	zip64Tag = 1
@@ -57,11 +59,11 @@ func (a *Archive) readIndex() (*indexer, layout, error) {
 	}
 	l.first = l.start
 
-	x := newIndexer(int(max(0, min(l.count, l.size/centralLen))))
-	const longestHeader = centralLen + 3*math.MaxUint16
-	in := bufio.NewReaderSize(io.NewSectionReader(a.file, l.start, l.size), int(min(l.size, longestHeader)))
+	x := newIndexer()
+	x.expect(int(max(0, min(l.count, l.size/centralLen))))
+	x.headers.Reset(io.NewSectionReader(a.file, l.start, l.size))
 	for left := l.size; left > 0; {
-		header, err := nextHeader(in)
+		header, err := nextHeader(x.headers)
 		if err != nil {
 			return nil, l, err
 		}
