@@ -59,6 +59,7 @@ type conflictsResult struct {
 }
 
 func (f *conflictsFlags) run() error {
+	collectLate(paceAsUsual)
 	chain, err := f.chain.open(source.DefaultTimeout)
 	if err != nil {
 		return err

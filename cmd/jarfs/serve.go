@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -19,6 +18,7 @@ const libraryPatience = 200 * time.Millisecond
 // serve mounts, calls ready, and returns when the mount has ended.
 func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	collectLate(paceTightly)
 	ws, err := workspace.Open(config, log)
 	if err != nil {
 		return err
@@ -49,8 +49,7 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 	done := make(chan error, 1)
 	go func() { done <- server.Serve() }()
 	ready(ws.Warnings(libraryPatience))
-	debug.FreeOSMemory() // indexing leaves garbage, and an idle process would sit on it
-	keepHeapTight()
+	returnMemory()
 
 	select {
 	case err := <-done:

@@ -46,6 +46,7 @@ type whichResult struct {
 }
 
 func which(flags *chainFlags, names []string, asJSON bool) error {
+	collectLate(paceAsUsual)
 	chain, err := flags.open(source.DefaultTimeout)
 	if err != nil {
 		return err
