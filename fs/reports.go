@@ -1,11 +1,9 @@
 package fs
 
 import (
-	"bytes"
 	iofs "io/fs"
 	"path"
 	"strconv"
-	"sync"
 
 	"bazil.org/fuse"
 
@@ -81,20 +79,7 @@ func (f reportFile) open(s *Server) (handle, error) {
 	if _, err := f.report.Size(); err != nil { // from now on fstat tells the truth
 		return handle{}, s.readError(err)
 	}
-	return handle{content: lazyContent(sync.OnceValues(f.report.Bytes)), slow: true, direct: f.report.Costly}, nil
-}
-
-// lazyContent is generated at the first read, which never comes if the kernel has the pages.
-type lazyContent func() ([]byte, error)
-
-func (lazyContent) Close() error { return nil }
-
-func (c lazyContent) ReadAt(p []byte, offset int64) (int, error) {
-	content, err := c()
-	if err != nil {
-		return 0, err
-	}
-	return bytes.NewReader(content).ReadAt(p, offset)
+	return handle{content: &stream{write: f.report.Generate}, slow: true, direct: f.report.Costly}, nil
 }
 
 // linkDir is .jarfs/jars.

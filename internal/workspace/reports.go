@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -45,16 +44,8 @@ func (r *Report) Size() (int64, error) {
 // Sized reports whether Size has nothing left to do.
 func (r *Report) Sized() bool { return r.sized.Load() }
 
-// Bytes generates the content. The report does not hold on to it, since an index is megabytes.
-func (r *Report) Bytes() ([]byte, error) {
-	size, err := r.Size()
-	if err != nil {
-		return nil, err
-	}
-	out := bytes.NewBuffer(make([]byte, 0, size))
-	err = r.write(out)
-	return out.Bytes(), err
-}
+// Generate writes the content. The report does not hold on to it, since an index is megabytes.
+func (r *Report) Generate(out io.Writer) error { return r.write(out) }
 
 type counter int64
 
