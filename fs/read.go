@@ -3,7 +3,6 @@ package fs
 import (
 	"errors"
 	"io"
-	iofs "io/fs"
 	"sync"
 	"syscall"
 
@@ -89,7 +88,7 @@ func (s *Server) open(r *fuse.OpenRequest, n node) (err error) {
 	var h handle
 	switch n := n.(type) {
 	case dirNode:
-		h.listing = &listing{dir: n}
+		h.listing = s.openListing(n)
 	case fileNode:
 		if r.Flags.IsReadOnly() {
 			h, err = n.open(s)
@@ -121,6 +120,8 @@ func (s *Server) opened(h handle) fuse.OpenResponse {
 		response.Flags = fuse.OpenDirectIO | openNoFlush
 	case h.listing == nil:
 		response.Flags = fuse.OpenKeepCache | openNoFlush
+	case h.listing.isFixed():
+		response.Flags = fuse.OpenKeepCache | fuse.OpenCacheDir
 	}
 	return response
 }
@@ -154,39 +155,6 @@ func (s *Server) release(r *fuse.ReleaseRequest, h handle) error {
 	}
 	r.Respond()
 	return nil
-}
-
-// A listing is an open directory. It is read once, so that a change can't shift it under its reader.
-type listing struct {
-	dir dirNode
-
-	mu      sync.Mutex
-	entries []byte
-}
-
-func (l *listing) read(s *Server, offset int64, size int) []byte {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if offset == 0 || l.entries == nil {
-		l.entries = nil
-		for _, c := range append([]child{{".", l.dir}, {"..", l.dir.parent()}}, l.dir.children(s)...) {
-			id := c.node.identity()
-			l.entries = fuse.AppendDirent(l.entries, fuse.Dirent{Inode: id.inode, Type: direntType(id.mode), Name: c.name})
-		}
-	}
-	// The kernel ignores an entry that is cut off, and asks for it next time.
-	rest := l.entries[min(offset, int64(len(l.entries))):]
-	return rest[:min(size, len(rest))]
-}
-
-func direntType(mode iofs.FileMode) fuse.DirentType {
-	switch {
-	case mode.IsDir():
-		return fuse.DT_Dir
-	case mode.IsRegular():
-		return fuse.DT_File
-	}
-	return fuse.DT_Link
 }
 
 // statfs reports the disk that copies are spooled to, since that is the one that can fill up.

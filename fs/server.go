@@ -31,6 +31,7 @@ type Server struct {
 
 	uid, gid uint32
 	started  time.Time
+	mounted  uint64 // the edition of the first view
 
 	nodes     nodeTable
 	handles   handleTable
@@ -52,6 +53,7 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 	}
 	s := &Server{conn: conn, channel: channel, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
 	s.device, _ = deviceAt(ws.Config().Mount) // without /proc, only Detach is lost
+	s.mounted = ws.Snapshot().View.Edition()
 	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {node: rootDir{}, lookups: 1}}
 	s.handles.open = map[fuse.HandleID]handle{}
 	s.rewrites.byThread = map[uint32]*rewriteNode{}

@@ -52,6 +52,7 @@ func (n Node) Children() (children []Node) {
 	if !n.IsDir() {
 		return nil
 	}
+	children = slices.Grow(children, n.dir.countEntries()+len(n.dir.subdirs))
 	add := func(child Node, ok bool) {
 		if ok {
 			children = append(children, child)
@@ -77,14 +78,37 @@ func (n Node) Children() (children []Node) {
 
 // copiesOf returns the files of that name in flat order. It may be called on nil.
 func (d *directory) copiesOf(name string) (copies []jar.Entry) {
-	if d != nil {
-		for _, part := range d.parts {
-			if e, ok := part.Find(name); ok {
-				copies = append(copies, e)
-			}
+	if d == nil {
+		return nil
+	}
+	if d.isCrowded() {
+		return d.searchCrowd(name)
+	}
+	for _, part := range d.parts {
+		if e, ok := part.Find(name); ok {
+			copies = append(copies, e)
 		}
 	}
 	return copies
+}
+
+func (d *directory) countEntries() (count int) {
+	for _, part := range d.parts {
+		count += part.Len()
+	}
+	return count
+}
+
+// entries returns the files of all parts in name order, and the copies of one in flat order.
+func (d *directory) entries() []jar.Entry {
+	entries := make([]jar.Entry, 0, d.countEntries())
+	for _, part := range d.parts {
+		entries = slices.AppendSeq(entries, part.Entries())
+	}
+	if len(d.parts) > 1 {
+		slices.SortStableFunc(entries, func(a, b jar.Entry) int { return strings.Compare(a.Base(), b.Base()) })
+	}
+	return entries
 }
 
 // copies yields copiesOf for each name, in name order. The caller may reorder and keep each slice.
@@ -93,17 +117,7 @@ func (d *directory) copies() iter.Seq[[]jar.Entry] {
 		if d == nil {
 			return
 		}
-		total := 0
-		for _, part := range d.parts {
-			total += part.Len()
-		}
-		entries := make([]jar.Entry, 0, total)
-		for _, part := range d.parts {
-			entries = slices.AppendSeq(entries, part.Entries())
-		}
-		if len(d.parts) > 1 {
-			slices.SortStableFunc(entries, func(a, b jar.Entry) int { return strings.Compare(a.Base(), b.Base()) })
-		}
+		entries := d.entries()
 		for len(entries) > 0 {
 			count := 1
 			for count < len(entries) && entries[count].Base() == entries[0].Base() {

@@ -37,6 +37,9 @@ func (n Node) Path() string {
 	return n.sources[0].Name()
 }
 
+// Edition returns that of the last View to change the directory n, or anything below it.
+func (n Node) Edition() uint64 { return n.dir.edition }
+
 // Sources returns the entries that a file's bytes come from: one, unless the file is merged.
 // The caller must not change the slice.
 func (n Node) Sources() []jar.Entry { return n.sources }

@@ -16,6 +16,9 @@ type directory struct {
 	name    string
 	subdirs []*directory // in name order
 	parts   []jar.Dir    // what each jar has here, in lookup order
+	edition uint64       // of the View that made it
+
+	crowd crowd
 }
 
 func (d *directory) search(name string) (int, bool) {
@@ -51,18 +54,16 @@ func (d *directory) walk(visit func(*directory) bool) bool {
 
 // A builder changes a tree by copying the directories on the way to each change.
 type builder struct {
-	root  *directory
-	rank  map[*jar.Archive]int
-	fresh map[*directory]bool // made by this builder, so free to change in place
+	root    *directory
+	rank    map[*jar.Archive]int
+	edition uint64 // the directories that have it were made by this builder, and are free to change in place
 }
 
 func (b *builder) own(d *directory) *directory {
-	if b.fresh[d] {
+	if d.edition == b.edition {
 		return d
 	}
-	clone := &directory{d.path, d.name, slices.Clone(d.subdirs), slices.Clone(d.parts)}
-	b.fresh[clone] = true
-	return clone
+	return &directory{path: d.path, name: d.name, subdirs: slices.Clone(d.subdirs), parts: slices.Clone(d.parts), edition: b.edition}
 }
 
 // edit applies change to the directory at path, making it if need be and dropping it if it ends empty.
@@ -80,7 +81,7 @@ func (b *builder) descend(parent *directory, path string, from int, change func(
 	end := from + len(name)
 	i, found := parent.search(name)
 	if !found {
-		parent.subdirs = slices.Insert(parent.subdirs, i, &directory{path: path[:end], name: name})
+		parent.subdirs = slices.Insert(parent.subdirs, i, &directory{path: path[:end], name: name, edition: b.edition})
 	}
 	d := b.own(parent.subdirs[i])
 	parent.subdirs[i] = d

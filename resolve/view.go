@@ -12,10 +12,11 @@ import (
 // A View is the merged tree of a Chain: for each name, the copy that the loaders would use.
 // It never changes, and is safe for concurrent use.
 type View struct {
-	chain Chain
-	order []Place
-	root  *directory
-	cache *cache
+	chain   Chain
+	order   []Place
+	root    *directory
+	cache   *cache
+	edition uint64
 
 	protect     Prefixes       // nil unless the child comes first
 	parentFirst map[string]int // for what it covers, each archive's rank, by path
@@ -31,7 +32,7 @@ func NewView(chain Chain, cacheBytes int64) *View {
 // With returns the view of another chain. It shares with v all that the two have in common,
 // so its cost follows the archives that were added, removed or moved.
 func (v *View) With(chain Chain) *View {
-	next := &View{chain: chain, order: chain.Order(), cache: v.cache}
+	next := &View{chain: chain, order: chain.Order(), cache: v.cache, edition: v.edition + 1}
 	if chain.ChildFirst && len(chain.Protect) > 0 {
 		next.protect, next.parentFirst = chain.Protect, map[string]int{}
 		for i, p := range (Chain{Parents: chain.Parents, Child: chain.Child}).Order() {
@@ -39,7 +40,7 @@ func (v *View) With(chain Chain) *View {
 		}
 	}
 
-	b := builder{root: v.root, rank: make(map[*jar.Archive]int, len(next.order)), fresh: map[*directory]bool{}}
+	b := builder{root: v.root, rank: make(map[*jar.Archive]int, len(next.order)), edition: next.edition}
 	for i, p := range next.order {
 		b.rank[p.Archive] = i
 	}
@@ -68,6 +69,9 @@ func (v *View) Chain() Chain { return v.chain }
 
 // Order is Chain().Order(). The caller must not change the slice.
 func (v *View) Order() []Place { return v.order }
+
+// Edition counts the calls of With that have led to v.
+func (v *View) Edition() uint64 { return v.edition }
 
 // Root returns the top directory.
 func (v *View) Root() Node { return Node{view: v, dir: v.root} }
