@@ -78,6 +78,8 @@ func (s *Server) loop() error {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
+		case errors.Is(err, syscall.ECONNABORTED):
+			return nil // the mount went while a request was being read, such as the release of its last open file
 		case errors.Is(err, syscall.EINTR), errors.Is(err, syscall.ENOENT): // ENOENT: its sender was killed
 		case err != nil:
 			return err
