@@ -12,6 +12,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 
 	jarfuse "jarfs/fs"
+	"jarfs/internal/workspace"
 )
 
 func (s *site) awaitState(want jarfuse.State) {
@@ -22,13 +23,21 @@ func (s *site) awaitState(want jarfuse.State) {
 	})
 }
 
+// killServer waits for the mount and for the lock on its state, which the kernel lets go of one by one.
+func (s *site) killServer() {
+	s.Helper()
+	status := s.status()
+	s.must(syscall.Kill(status.Pid, syscall.SIGKILL))
+	s.awaitState(jarfuse.Dead)
+	s.must(workspace.AwaitRelease(s.Context(), status.State))
+}
+
 func TestPromise7StagedJarsSurviveAKill(t *testing.T) {
 	s := newSite(t)
 	s.jar("app.jar", "app/a", "a")
 	s.mountBase("")
 	s.sh("cp app.jar mnt/; cp app.jar mnt/later.jar.part")
-	s.must(syscall.Kill(s.status().Pid, syscall.SIGKILL))
-	s.awaitState(jarfuse.Dead)
+	s.killServer()
 	s.refused("jarfs status mnt", "mount it again")
 
 	warning := s.sh("jarfs mount mnt --parent base.jar")
@@ -36,8 +45,7 @@ func TestPromise7StagedJarsSurviveAKill(t *testing.T) {
 	_, leftover, _ := strings.Cut(warning, "kept for a week at ")
 	s.sh("cmp app.jar " + leftover)
 
-	s.must(syscall.Kill(s.status().Pid, syscall.SIGKILL))
-	s.awaitState(jarfuse.Dead)
+	s.killServer()
 	s.want("ln -s mnt link; jarfs unmount link; ls -A mnt", "")
 }
 

@@ -155,3 +155,65 @@ func TestPromise2AnOpenFileKeepsItsBytes(t *testing.T) {
 			cmp old.jar - <&3; cmp <(unzip -p old.jar) - <&4; cmp classpath - <&5`)
 	}
 }
+
+// The server inflates a file at its look-up if the last one was then opened, and has one buffer for that.
+func TestPromise2FilesThatAreLookedUpAheadKeepTheirOwnBytes(t *testing.T) {
+	s := newSite(t)
+	jar := jartest.Stored("p/a", "a", "p/b", "bbb", "p/c", "cc", "p/d", "dddd", "p/bad", "right bytes", "p/e", "e", "p/f", "ff", "p/empty", "")
+	jartest.Write(t, s.path("a.jar"), bytes.ReplaceAll(jar, []byte("right bytes"), []byte("wrong bytes")))
+	s.sh("jarfs mount mnt --parent a.jar")
+	s.want("cd mnt/p; cat a; test -e b; test -e c; cat c b", "accbbb")
+	s.want("cd mnt/p; cat e; test -e d; cat empty; test -e bad; cat d f", "eddddff")
+	s.refused("cat mnt/p/bad", "Input/output error")
+}
+
+func TestASmallFileIsPushedAtItsOpen(t *testing.T) {
+	s := newSite(t)
+	s.jar("a.jar", "p/small", strings.Repeat("x", 100_000)+"\n")
+	s.sh("jarfs mount mnt --parent a.jar")
+	pid := s.status().Pid
+	jartest.Write(t, s.path("script"), fmt.Appendf(nil, "exec 3< mnt/p/small; kill -STOP %d; head -n 1 <&3 | wc -c", pid))
+	s.withoutServer(pid, func() { s.want("bash -eu script", "100001") })
+}
+
+func TestACachedListingFollowsStaging(t *testing.T) {
+	s := newSite(t)
+	var files []string
+	for i := range 3000 { // more than one getdents takes
+		files = append(files, fmt.Sprint("p/q/", i), "")
+	}
+	s.jar("parent.jar", files...)
+	s.jar("app.jar", "p/q/0-a-name-that-shifts-all-the-others", "", "p/r/new", "")
+	const list = "ls mnt/p; ls mnt/p/q | wc -l"
+	s.want("jarfs mount mnt --parent parent.jar; "+list, "q\n3000")
+	s.want(list, "q\n3000")
+
+	dir, err := os.Open(s.path("mnt/p/q"))
+	s.must(err)
+	defer dir.Close()
+	before, err := dir.Readdirnames(10)
+	s.must(err)
+	s.want("cp app.jar mnt/; "+list, "q\nr\n3001")
+	after, err := dir.Readdirnames(0)
+	if s.must(err); len(before)+len(after) != 3000 {
+		t.Errorf("a listing that was begun before the copy has %d names", len(before)+len(after))
+	}
+	s.want(list, "q\nr\n3001")
+	s.want("rm mnt/app.jar; "+list, "q\n3000")
+}
+
+func TestALargeIndexIsTheSameFromAnyPlace(t *testing.T) {
+	s := newSite(t)
+	var files []string
+	var want strings.Builder
+	for i := range 20_000 {
+		name := fmt.Sprintf("p/%0200d", i)
+		files = append(files, name, "")
+		fmt.Fprintf(&want, "%s\t%s\n", name, s.path("a.jar"))
+	}
+	jartest.Write(t, s.path("a.jar"), jartest.Stored(files...))
+	jartest.Write(t, s.path("want"), []byte(want.String()))
+	const mount = "jarfs mount mnt --parent a.jar; "
+	s.sh(mount + "cmp want mnt/.jarfs/index; jarfs unmount mnt")
+	s.sh(mount + "tac mnt/.jarfs/index | tac | cmp want -")
+}

@@ -113,3 +113,28 @@ func TestMemoryStaysWithinTheBudget(t *testing.T) {
 	}
 	runtime.KeepAlive(files)
 }
+
+// A jar that is closed can give only what the cache has.
+func TestTheCacheKeepsOnlyWhatAStreamHasNotHadInWhole(t *testing.T) {
+	want := jartest.Noise(1, 3*resolve.ChunkSize)
+	a := newJar(t, "big", want)
+	view := resolve.NewView(chainOf(a), 64<<20)
+	entry := view.Copies("big")[0]
+	read := func(offset, size int) error {
+		content, p := view.Stream(entry), make([]byte, size)
+		_, err := content.ReadAt(p, int64(offset))
+		if err == nil && string(p) != want[offset:offset+size] {
+			t.Errorf("wrong bytes at %d", offset)
+		}
+		return errors.Join(err, content.Close())
+	}
+	if err := errors.Join(read(0, resolve.ChunkSize+10), a.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(read(resolve.ChunkSize, 100), read(2*resolve.ChunkSize, 100)); err != nil {
+		t.Errorf("a chunk that was not read to its end: %v", err)
+	}
+	if err := read(0, 100); !errors.Is(err, fs.ErrClosed) {
+		t.Errorf("a chunk that was read to its end: %v", err)
+	}
+}

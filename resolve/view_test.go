@@ -199,3 +199,26 @@ func TestMergedFileOverTheLimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADirectoryThatManyJarsShare(t *testing.T) {
+	var archives []*jar.Archive
+	for i := range 50 {
+		archives = append(archives, open(t, jartest.Stored(fmt.Sprint("p/", i), "", fmt.Sprint("p/", i+1), "", "p/all", "")))
+	}
+	view := resolve.NewView(chainOf(archives...), 0)
+	want := func(name string, from []*jar.Archive) {
+		t.Helper()
+		if !slices.EqualFunc(view.Copies(name), from, func(e jar.Entry, a *jar.Archive) bool { return e.Archive() == a && e.Name() == name }) {
+			t.Fatalf("%s has the wrong copies", name)
+		}
+	}
+	for range 2 { // the search changes its method on the way
+		for i := 1; i < len(archives); i++ {
+			want(fmt.Sprint("p/", i), archives[i-1:i+1])
+			want("p/all", archives)
+			want("p/missing", nil)
+		}
+		archives = archives[:len(archives)-1]
+		view = view.With(chainOf(archives...))
+	}
+}
