@@ -3,8 +3,6 @@ package fs
 import (
 	"encoding/binary"
 	"errors"
-	"time"
-	"unsafe"
 
 	"bazil.org/fuse"
 	"golang.org/x/sys/unix"
@@ -30,18 +28,6 @@ func findChannel() (channel, error) {
 		}
 	}
 	return 0, errors.New("the descriptor of /dev/fuse can't be found")
-}
-
-// linger waits a moment for the next request, hidden from Go's scheduler. That would hand the thread's
-// place to another, and the reader would wait through the wake-ups that it takes to get it back.
-// The signal by which the collector stops a thread ends the wait.
-//
-// It does not spin: on two cores that takes more from the JVM's compiler than it gives its class loader.
-func (c channel) linger() {
-	const moment = 2 * time.Millisecond
-	fd, limit := unix.PollFd{Fd: int32(c), Events: unix.POLLIN}, unix.NsecToTimespec(int64(moment))
-	// The read that follows meets any error.
-	_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fd)), 1, uintptr(unsafe.Pointer(&limit)), 0, 0, 0)
 }
 
 // storeHeader is the length of struct fuse_out_header and struct fuse_notify_store_out.

@@ -72,6 +72,7 @@ func (s *Server) Serve() error {
 }
 
 func (s *Server) loop() error {
+	waiter := lingerer{channel: s.channel}
 	lingers := runtime.GOMAXPROCS(0) > 1 // or nothing else could run meanwhile
 	for {
 		request, err := s.conn.ReadRequest()
@@ -86,7 +87,7 @@ func (s *Server) loop() error {
 		default:
 			s.handedOff = false
 			if s.dispatch(request); lingers && !s.handedOff { // or the goroutine needs this thread's place
-				s.channel.linger()
+				waiter.linger()
 			}
 		}
 	}
