@@ -161,7 +161,7 @@ func TestTheCacheIsPrunedButForWhatIsInUse(t *testing.T) {
 	pipe, err := jvm.StdoutPipe()
 	s.must(err)
 	s.must(jvm.Start())
-	defer input.Close()
+	t.Cleanup(func() { _ = input.Close() }) // which ends the JVM after a failure
 	output := bufio.NewReader(pipe)
 	_, err = output.ReadString('\n')
 	s.must(err)

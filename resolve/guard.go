@@ -1,7 +1,6 @@
 package resolve
 
 import (
-
 	"jarfs/resolve/jar"
 )
 

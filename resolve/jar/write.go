@@ -55,7 +55,8 @@ func createStored(out *zip.Writer, name string, size int64, crc uint32) (io.Writ
 	const utf8Name, version, firstDay = 0x800, 20, 1<<5 | 1
 	header := &zip.FileHeader{
 		Name: name, CRC32: crc, CompressedSize64: uint64(size), UncompressedSize64: uint64(size),
-		CreatorVersion: version, ReaderVersion: version, ModifiedDate: firstDay,
+		CreatorVersion: version, ReaderVersion: version,
+		ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified, and day 0 is no date.
 	}
 	if utf8.RuneCountInString(name) < len(name) {
 		header.Flags = utf8Name
