@@ -15,6 +15,7 @@ import (
 
 	"jarfs/internal/jartest"
 	"jarfs/internal/launch"
+	"jarfs/resolve/jar"
 )
 
 const warmDir = "home/.cache/jarfs/warm"
@@ -238,8 +239,10 @@ func TestAClassPathTooLongForACommandLineRuns(t *testing.T) {
 	s := newSite(t)
 	const jars = 700
 	for i := range jars {
-		s.classJar(fmt.Sprintf("lib/%0200d.jar", i), "x", fmt.Sprint("p/C", i))
+		s.classJar(fmt.Sprintf("lib/%0200d.jar", i), "x", fmt.Sprint("p/C", i, " own", i, "/C"), jar.ManifestName, fmt.Sprintln("Implementation-Version:", i))
 	}
-	s.sh(`jarfs mount mnt --parent 'lib/*' --child "$PROBE"; jarfs warm mnt -- java Probe 'fields p.C699'`)
-	s.wantArchived("jarfs run mnt -- java", "p.C699", true)
+	s.sh(`jarfs mount mnt --parent 'lib/*' --child "$PROBE"; jarfs warm mnt -- java Probe 'fields own699.C'`)
+	s.wantArchived("jarfs run mnt -- java", "own699.C", true)
+	// All the jars share this package, and each has a version of its own.
+	s.want("for i in 1 699; do jarfs run mnt -- java Probe \"version p.C$i\"; done", "1\n699")
 }

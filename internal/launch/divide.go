@@ -15,6 +15,8 @@ const (
 	maxClass = 16 << 20
 	// maxSections keeps a merged manifest well below the JVM's limit of 16 MB.
 	maxSections = 4 << 20
+	// maxMerged is for a package that countless jars share. The JVM looks into each merged jar for every miss.
+	maxMerged = 16
 )
 
 // selfShipping are classes of programs that look up their own jar, to send it to a cluster.
@@ -125,6 +127,9 @@ func (d *division) move(from *jar.Archive, manifest jar.Manifest, classes []jar.
 		section, owner = section.With("Sealed", "true"), from.Path()
 	}
 	to := d.jarFor(dir, owner)
+	if to == nil {
+		return
+	}
 	if _, known := to.owners[dir]; !known {
 		to.owners[dir] = owner
 		if len(section) > 0 {
@@ -141,11 +146,15 @@ func (d *division) move(from *jar.Archive, manifest jar.Manifest, classes []jar.
 	}
 }
 
+// jarFor returns nil if no merged jar can take the classes.
 func (d *division) jarFor(dir, owner string) *mergedJar {
 	for _, m := range d.merged {
 		if has, taken := m.owners[dir]; has == owner || !taken && m.sections < maxSections {
 			return m
 		}
+	}
+	if len(d.merged) == maxMerged {
+		return nil
 	}
 	m := &mergedJar{packages: map[string]jar.Section{}, owners: map[string]string{}}
 	d.merged = append(d.merged, m)

@@ -63,6 +63,7 @@ func run(ctx context.Context, jarfs string, rounds int, only string) (err error)
 		run  func()
 	}{
 		{"starts", b.starts},
+		{"others", b.otherStarts},
 		{"mounting", b.mounting},
 		{"reports", b.reports},
 		{"loading", b.classLoading},
