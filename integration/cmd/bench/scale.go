@@ -77,7 +77,7 @@ func (s *survey) round() {
 
 	against("`unzip -Z1` of the jars", func() { s.shell(`unzip -Z1 "$1.jar" > /dev/null`, layers) })
 	script("find mnt")
-	script("ls -R mnt")
+	measure("`ls -R mnt`, after that", func() { s.shell("ls -R mnt > /dev/null") })
 	script("cat mnt/.jarfs/index")
 
 	against("`ls -l` of the jars", func() { s.shell(`ls -l "$1" > /dev/null`, s.folder) })
