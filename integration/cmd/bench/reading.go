@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"jarfs/internal/workspace"
 )
@@ -46,9 +47,15 @@ func (b *bench) resident(field string) (mebibytes int) {
 	return mebibytes
 }
 
+// idleMemory waits for a new server to return its garbage, which it does after the mount has answered.
+func (b *bench) idleMemory() int {
+	time.Sleep(300 * time.Millisecond)
+	return b.resident("VmRSS")
+}
+
 func (b *bench) memory() {
 	b.mount(b.jars + "/*")
-	idle := b.resident("VmRSS")
+	idle := b.idleMemory()
 	b.readEveryFile()
 	peak, after := b.resident("VmHWM"), b.resident("VmRSS")
 	files := strings.Count(b.exec("cat", "mnt/.jarfs/index"), "\n")

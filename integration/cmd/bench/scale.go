@@ -68,7 +68,7 @@ func (s *survey) round() {
 
 	against("`archive/zip` opening the jars", func() { s.eachZipOf(jars, func(*zip.Reader) {}) })
 	measure("`jarfs mount`", func() { s.mount(layers) })
-	s.idle = s.resident("VmRSS")
+	s.idle = s.idleMemory()
 	command("`jarfs which`", "which", "--parent", layers, s.class)
 	command("`jarfs which --mount`", "which", "--mount", "mnt", s.class)
 	command("`jarfs conflicts`", "conflicts", "--parent", layers)
