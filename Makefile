@@ -29,7 +29,7 @@ $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 bench: build
-	@scripts/need fuse3 jdk maven pip rclone
+	@scripts/need fuse3 jdk maven pip rclone unzip
 	go run ./integration/cmd/bench bin/jarfs
 
 # Built first, since `go run` would not pass on a SIGTERM.
