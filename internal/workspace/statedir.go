@@ -20,7 +20,7 @@ import (
 // A stateDir is a mount's files:
 //
 //	jarfs.lock      held while a process uses the directory
-//	state.json      replaced by rename
+//	state.json      replaced by an exchange of names with its spare
 //	jars/MD5/NAME   copies that never change; the time of MD5/ is when one was last in use
 //	spool/          drafts
 //	leftover/       the drafts of earlier mounts
@@ -83,7 +83,7 @@ func (d *stateDir) checkOurs() error {
 	if _, err := os.Stat(d.lock.Path()); err == nil {
 		return nil
 	}
-	for _, name := range append([]string{stateFile}, subdirs...) {
+	for _, name := range append([]string{stateFile, spareFile}, subdirs...) {
 		if _, err := os.Lstat(d.join(name)); err == nil {
 			return fmt.Errorf("%s has a %s that jarfs did not make; give --state a directory of its own", d.path, name)
 		}
