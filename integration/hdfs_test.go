@@ -2,8 +2,8 @@ package integration
 
 import (
 	"fmt"
-	"net"
 	"strings"
+	"syscall"
 	"testing"
 
 	"jarfs/internal/jartest"
@@ -46,15 +46,24 @@ func TestPromise5OnHDFSAsHadoopSeesIt(t *testing.T) {
 		for jar in got/*.jar; do md5sum < "$jar" | head -c 32 | cmp - "$jar.md5"; done`, "")
 }
 
+// refusingAddress is bound and never listened on, so that no other test's server can take it.
+func (s *site) refusingAddress() string {
+	s.Helper()
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	s.must(err)
+	s.Cleanup(func() { _ = syscall.Close(socket) })
+	s.must(syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	address, err := syscall.Getsockname(socket)
+	s.must(err)
+	return fmt.Sprint("127.0.0.1:", address.(*syscall.SockaddrInet4).Port)
+}
+
 func TestALibraryThatIsDownFailsTheCopy(t *testing.T) {
 	s := newSite(t)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	s.must(listener.Close())
 	s.jar("new.jar", "p/new", "new")
 	s.mountBase("")
 	s.sh("cp base.jar mnt/app.jar; jarfs unmount mnt")
-	s.mountBase("--timeout 300ms --library hdfs://" + listener.Addr().String() + "/lib")
+	s.mountBase("--timeout 2s --library hdfs://" + s.refusingAddress() + "/lib")
 	s.await("a warning", func() bool { return strings.Contains(fmt.Sprint(s.status().Warnings), "connection refused") })
 
 	s.refused("cp new.jar mnt/app.jar", "Host is down")

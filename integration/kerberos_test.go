@@ -160,7 +160,8 @@ func ticketCache(s realmSite) {
 	s.refused("cp base.jar mnt/app.jar", "Permission denied")
 	s.wantFailure("app.jar", missing)
 
-	s.kinit("-l 2s")
+	// A KDC that is slow to answer refuses a ticket that would have expired already.
+	s.await("a short ticket", func() bool { _, err := s.try("kinit -k -t keytab -l 2s " + s.user); return err == nil })
 	s.await("the ticket to expire", func() bool { _, err := s.try("klist -s"); return err != nil })
 	s.refused("cp base.jar mnt/app.jar", "Permission denied")
 	s.wantFailure("app.jar", "expired at")

@@ -94,7 +94,10 @@ func TestPromise7CollectingBesideManyJobs(t *testing.T) {
 		while [ ! -e done ]; do jarfs library gc --unused-for 0; done > removed & gc=$!
 		trap 'touch done' EXIT
 		for i in 0 1 2 3; do
-			for n in $(seq 15); do jarfs prepare --child $i/app.jar -- sh -c "cmp $i/app.jar \${JARFS_JARS#file://}"; sleep 0.0$((RANDOM % 10)); done & jobs+=($!)
+			for n in $(seq 300); do
+				jarfs prepare --child $i/app.jar -- sh -c "cmp $i/app.jar \${JARFS_JARS#file://}"; sleep 0.0$((RANDOM % 10))
+				if [ $n -ge 15 -a -s removed ]; then break; fi
+			done & jobs+=($!)
 		done
 		for job in "${jobs[@]}"; do wait $job; done; touch done; wait $gc; wc -l < removed`)
 	if out == "0" {

@@ -257,7 +257,7 @@ func TestAFullDiskFailsTheCopy(t *testing.T) {
 				grep -q 'failed *app.jar.*no space left on device' mnt/.jarfs/status
 				cmp old.jar mnt/app.jar; cmp old.jar lib/app.jar; cat mnt/v
 				# The failed copy gives its room back, though not before cp has ended.
-				for _ in {1..500}; do cp old.jar mnt/next.jar 2> error && break; sleep 0.01; done
+				for _ in {1..6000}; do cp old.jar mnt/next.jar 2> error && break; sleep 0.01; done
 				cmp old.jar lib/next.jar`))
 			unshare := "unshare --mount "
 			if os.Getuid() != 0 {

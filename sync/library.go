@@ -94,13 +94,28 @@ func IsJar(name string) bool { return strings.EqualFold(path.Ext(name), ".jar") 
 type Library struct {
 	store   watched
 	timeout time.Duration
+	waits   Waits
 	memory  memory
+}
+
+// Waits decide how long work takes, and never what ends up under a jar's name.
+type Waits struct {
+	Slot time.Duration // for a writer to leave a name's slot, before it is taken for dead
+	Tidy time.Duration // for the store to remove temporary files, before they are left to Collect
 }
 
 // NewLibrary returns the library in store. Work that makes no progress for timeout fails with
 // ErrUnavailable.
 func NewLibrary(store Store, timeout time.Duration) *Library {
-	return &Library{store: watched{store, timeout}, timeout: timeout}
+	waits := Waits{Slot: min(timeout/2, 5*time.Second), Tidy: min(timeout/4, 2*time.Second)}
+	return &Library{store: watched{store, timeout}, timeout: timeout, waits: waits}
+}
+
+// WithWaits returns a library with other waits than those that follow from its timeout.
+func (l *Library) WithWaits(waits Waits) *Library {
+	with := *l
+	with.waits = waits
+	return &with
 }
 
 // String returns the library's URL.

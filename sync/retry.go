@@ -38,7 +38,7 @@ func (l *Library) wrap(err error) error {
 // tidy removes what a failure has left, if the store answers soon: it must not double the wait.
 // What stays is harmless, and Collect takes it in time.
 func (l *Library) tidy(ctx context.Context, names ...string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(l.timeout/4, 2*time.Second))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), l.waits.Tidy)
 	defer cancel()
 	for _, name := range names {
 		_ = l.store.removeAll(ctx, name)

@@ -16,7 +16,6 @@ import (
 // A holder that stays too long is taken for dead, and its files are removed. If it is alive after
 // all, its renames now fail. Clocks decide only how long we wait, never what ends up in the library.
 func (l *Library) acquire(ctx context.Context, tmp, slot string) error {
-	patience := min(l.timeout/2, 5*time.Second)
 	var holder []string
 	var since time.Time
 	for pause, unexplained := newBackOff(100*time.Millisecond), 0; ; {
@@ -42,7 +41,7 @@ func (l *Library) acquire(ctx context.Context, tmp, slot string) error {
 			}
 		case !slices.Equal(files, holder):
 			holder, since, unexplained = files, time.Now(), 0
-		case time.Since(since) > patience:
+		case time.Since(since) > l.waits.Slot:
 			if err := l.evict(ctx, slot, files); err != nil {
 				return err
 			}

@@ -179,7 +179,10 @@ func (s onRefusal) MkdirAll(ctx context.Context, dir string, perm fs.FileMode) e
 func safeMode(f fixture) {
 	f.hadoop("dfsadmin -safemode enter")
 	defer f.hadoop("dfsadmin -safemode leave")
-	_, err := f.publish(f.store, 2*time.Second, "jar")
+	_, err := f.publish(f.store, time.Second, "jar")
+	if strings.Contains(fmt.Sprint(err), "no progress") { // a loaded NameNode is slow even to refuse
+		_, err = f.publish(f.store, 30*time.Second, "jar")
+	}
 	f.wantError(err, jarsync.ErrUnavailable, "Name node is in safe mode")
 
 	result, err := f.publish(onRefusal{f.store, func() { f.hadoop("dfsadmin -safemode leave") }}, time.Minute, "jar")

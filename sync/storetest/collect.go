@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	jarsync "jarfs/sync"
 )
 
@@ -45,9 +47,11 @@ type aged struct {
 }
 
 func (f fixture) agedStore(by time.Duration) jarsync.Store {
-	const tick = 20 * time.Millisecond // of the coarsest clock for files
 	until := time.Now()
-	time.Sleep(tick)
+	// Later files must be younger by the kernel's clock for files, which lags, and in HDFS's milliseconds.
+	for now := (unix.Timespec{}); time.Unix(now.Unix()).Sub(until) <= time.Millisecond; time.Sleep(time.Millisecond) {
+		f.must(unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now))
+	}
 	return aged{f.store, by, until}
 }
 

@@ -94,16 +94,13 @@ func (f fixture) everyCallFails(d drill) {
 		defer func() { f.must(f.store.Close()) }()
 		d.setUp(f)
 		s := &faulty{Store: f.store, at: at, when: when, dies: dies}
-		err := d.work(f, jarsync.NewLibrary(hooked{s, s.hook}, timeout))
+		err := d.work(f, jarsync.NewLibrary(hooked{s, s.hook}, timeout).WithWaits(jarsync.Waits{Tidy: timeout}))
 		if s.failed != "" {
 			failures++
 			f.Logf("%s fails %s; dies: %t: %q", at, when, dies, fmt.Sprint(err))
 		}
 		if d.always(f); dies && err != nil {
-			// The shorter the timeout, the sooner a dead writer loses its slot.
-			if err = d.work(f, f.library(200*time.Millisecond, nil)); err != nil {
-				err = d.work(f, f.library(timeout, nil))
-			}
+			err = d.work(f, f.impatient())
 		}
 		f.must(err)
 		d.always(f)

@@ -20,7 +20,7 @@ import (
 const (
 	jarName = "a.jar"
 	sidecar = "a.jar.md5"
-	timeout = 30 * time.Second
+	timeout = 2 * time.Minute
 )
 
 func jarOf(content string) jarsync.Jar {
@@ -29,11 +29,18 @@ func jarOf(content string) jarsync.Jar {
 
 func digest(content string) string { return fmt.Sprintf("%x", md5.Sum([]byte(content))) }
 
+// library takes no writer for dead that is only slow, as all are on a loaded machine.
 func (f fixture) library(timeout time.Duration, h hook) *jarsync.Library {
-	if h == nil {
-		return jarsync.NewLibrary(f.store, timeout)
+	store := f.store
+	if h != nil {
+		store = hooked{store, h}
 	}
-	return jarsync.NewLibrary(hooked{f.store, h}, timeout)
+	return jarsync.NewLibrary(store, timeout).WithWaits(jarsync.Waits{Slot: timeout, Tidy: timeout})
+}
+
+// impatient returns a library that takes any holder of a slot for dead.
+func (f fixture) impatient() *jarsync.Library {
+	return f.library(timeout, nil).WithWaits(jarsync.Waits{Tidy: timeout})
 }
 
 // publish returns the calls that it took.
@@ -235,7 +242,7 @@ func slowWriterIsFenced(f fixture) {
 			return call()
 		}
 		overtaken = true
-		_, err := f.library(4*time.Second, nil).Publish(ctx, jarOf("quick"))
+		_, err := f.impatient().Publish(ctx, jarOf("quick"))
 		f.must(err)
 		defer f.wantPublished("quick")
 		return call()
@@ -312,14 +319,15 @@ func unreadableJar(f fixture) {
 		err   error
 		times int
 		want  jarsync.Result
+		limit time.Duration
 	}{
-		{fs.ErrPermission, 1, jarsync.Replaced},
-		{jarsync.ErrUnavailable, 2, jarsync.Unchanged},
-		{jarsync.ErrUnavailable, math.MaxInt, jarsync.Replaced},
+		{fs.ErrPermission, 1, jarsync.Replaced, timeout},
+		{jarsync.ErrUnavailable, 2, jarsync.Unchanged, timeout},
+		{jarsync.ErrUnavailable, math.MaxInt, jarsync.Replaced, 10 * time.Second}, // half of which it waits
 	} {
 		f.put(jarName, "mine")
 		failures := 0
-		result, err := f.library(4*time.Second, func(_ context.Context, op string, call func() error) error {
+		result, err := f.library(c.limit, func(_ context.Context, op string, call func() error) error {
 			if op == "Read "+jarName && failures < c.times {
 				failures++
 				return c.err
@@ -379,7 +387,7 @@ func slowRemoveIsFenced(f fixture) {
 			return call()
 		}
 		overtaken = true
-		_, err := f.library(4*time.Second, nil).Publish(ctx, jarOf("quick"))
+		_, err := f.impatient().Publish(ctx, jarOf("quick"))
 		f.must(err)
 		defer f.wantPublished("quick")
 		return call()

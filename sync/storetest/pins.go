@@ -71,10 +71,10 @@ func pinIsSentOnce(f fixture) {
 	f.want(pinOf("a"), "a")
 
 	// One without a stamp, which can't be read just now, may be in use.
-	for _, cause := range []error{jarsync.ErrUnavailable, fs.ErrPermission} {
+	for cause, limit := range map[error]time.Duration{jarsync.ErrUnavailable: 2 * time.Second, fs.ErrPermission: timeout} {
 		f.put(pinOf("a"), "a")
 		before := f.stat(pinOf("a"))
-		err := handOut(f.Context(), f.library(2*time.Second, func(_ context.Context, op string, call func() error) error {
+		err := handOut(f.Context(), f.library(limit, func(_ context.Context, op string, call func() error) error {
 			if op == "Read "+pinOf("a") {
 				return cause
 			}
