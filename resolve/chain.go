@@ -69,8 +69,12 @@ func (c Chain) ClassPath() []Place {
 	return c.distinct(func(p Place) bool { return !p.Aliased })
 }
 
-func (c Chain) distinct(keep func(Place) bool) (order []Place) {
-	seen := map[string]bool{}
+func (c Chain) distinct(keep func(Place) bool) []Place {
+	count := len(c.Child)
+	for _, layer := range c.Parents {
+		count += len(layer)
+	}
+	order, seen := slices.Grow([]Place(nil), count), make(map[string]bool, count)
 	for p := range c.places() {
 		if path := p.Archive.Path(); keep(p) && !seen[path] {
 			seen[path] = true

@@ -3,8 +3,6 @@ package resolve
 import (
 	"iter"
 	"slices"
-
-	"jarfs/resolve/jar"
 )
 
 // Changes yields the directory and name of everything that v resolves otherwise than old does:
@@ -52,11 +50,9 @@ func (c comparison) suspects(before, after *directory) []string {
 			names = append(names, e.Base())
 		}
 	}
-	for _, pair := range [][2]*directory{{before, after}, {after, before}} {
-		for _, sub := range pair[0].subdirs {
-			if pair[1].subdir(sub.name) != sub {
-				names = append(names, sub.name)
-			}
+	for _, sub := range unshared(before.subdirs, after.subdirs) {
+		if before.subdir(sub.name) != after.subdir(sub.name) {
+			names = append(names, sub.name)
 		}
 	}
 	slices.Sort(names)
@@ -64,7 +60,7 @@ func (c comparison) suspects(before, after *directory) []string {
 }
 
 // unshared returns what is left of two lists without their common start and end.
-func unshared(a, b []jar.Dir) []jar.Dir {
+func unshared[T comparable](a, b []T) []T {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}

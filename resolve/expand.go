@@ -23,7 +23,8 @@ type Expander struct {
 // Expand returns what a loader searches for a class path: after each jar come those that it names,
 // depth first. The paths of the archives must be real and absolute.
 func (x Expander) Expand(classPath []*jar.Archive) (Layer, error) {
-	e := expansion{Expander: x, seen: map[jar.URL]bool{}, aliases: map[string]int{}, standIns: map[*jar.Archive]*jar.Archive{}}
+	e := expansion{Expander: x, seen: make(map[jar.URL]bool, len(classPath)), aliases: map[string]int{}, standIns: map[*jar.Archive]*jar.Archive{}}
+	e.layer = slices.Grow(e.layer, len(classPath))
 	for staged, original := range x.Staged {
 		e.standIns[original] = staged
 	}

@@ -106,7 +106,7 @@ func (l *Loaders) openStaged(path string) (*Staged, error) {
 // after its own entries. It touches no file.
 func (l *Loaders) Chain(staged ...*Staged) resolve.Chain {
 	classPath := archivesOf(l.child)
-	x := resolve.Expander{Staged: map[*jar.Archive]*jar.Archive{}}
+	x := resolve.Expander{Staged: make(map[*jar.Archive]*jar.Archive, len(staged))}
 	ofStaged := map[string]*jar.Archive{}
 	for _, s := range staged {
 		if x.Staged[s.Archive] = s.replaces; s.replaces == nil {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -30,6 +31,7 @@ type Archive struct {
 	file     *os.File             // nil for a class directory
 	modTimes map[string]time.Time // of a class directory's files, by name
 
+	url     atomic.Pointer[URL] // nil until it is asked for
 	layout  layout
 	dirs    []span
 	records []record // grouped by directory, and in name order within one

@@ -29,7 +29,12 @@ func FileURL(path string, isDir bool) URL {
 }
 
 // URL returns the URL of a's path, which must be absolute.
-func (a *Archive) URL() URL { return FileURL(a.path, a.IsDir()) }
+func (a *Archive) URL() URL {
+	if a.url.Load() == nil { // each change of a chain asks again for all its members
+		a.url.Store(new(FileURL(a.path, a.IsDir())))
+	}
+	return *a.url.Load()
+}
 
 // Path returns the file that u names, with its closing slash, or "" if u has a bad escape.
 func (u URL) Path() string {
