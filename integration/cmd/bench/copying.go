@@ -16,12 +16,14 @@ import (
 	"jarfs/integration/cluster"
 )
 
+// remounted is a copy of what the library has, and the mount has not.
+const remounted = "`cp` into a new mount"
+
 // copying compares cp into a mount with cp into rclone's, on the same HDFS.
 func (b *bench) copying() {
 	const w = workload("Spark's jars")
 	jars, failed, tried := b.sparkJars(), 0, 0
 	ours := uploader{"`cp` into a mount", func() { b.copyIn(jars) }}
-	remounted := uploader{"`cp` into a new mount", ours.run}
 	version, _, _ := strings.Cut(b.exec("rclone", "version"), "\n")
 	peer := uploader{"`rclone mount` " + strings.TrimPrefix(version, "rclone "), func() {
 		failed, tried = failed+b.copyIntoRclone(jars), tried+len(jars)
@@ -30,7 +32,7 @@ func (b *bench) copying() {
 		for range b.rounds {
 			b.startAfresh(library)
 			b.inNewMount(library, func() { b.timeTwice(ours, w) })
-			b.inNewMount(library, func() { b.time(remounted.name+w.unchanged(), remounted.run) })
+			b.inNewMount(library, func() { b.time(remounted+w.unchanged(), ours.run) })
 			b.startAfresh(library)
 			b.inRcloneMount(library, func() { b.timeTwice(peer, w) })
 		}
@@ -44,7 +46,7 @@ func (b *bench) copying() {
 	}
 	b.compare(ours, peer, w.fresh())
 	b.compare(ours, peer, w.unchanged())
-	b.compare(remounted, peer, w.unchanged())
+	b.compare(uploader{name: remounted}, peer, w.unchanged())
 }
 
 // copyIntoRclone returns how many copies failed. An old rclone gives up on a file if the NameNode has
@@ -88,7 +90,9 @@ func (b *bench) inRcloneMount(library string, work func()) {
 		}
 		work()
 		_ = cmd.Process.Signal(syscall.SIGTERM) // on which it unmounts, unless it has ended
-		<-ended
+		if err := <-ended; err != nil && !errors.As(err, new(*exec.ExitError)) { // its status is the signal's
+			return errors.Join(b.err, err)
+		}
 		return b.err
 	})
 }

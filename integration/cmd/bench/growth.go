@@ -24,19 +24,25 @@ func (b *bench) growth() {
 				b.startAfresh(library)
 				b.inNewMount(library, func() { b.timeTwice(u, w) })
 			}
+			b.inNewMount(library, func() { b.time(remounted+w.unchanged(), func() { b.copyIn(jars) }) })
 		}
-		round(warmUp, fewJars) // or the few would pay for the cluster's JIT, and flatter the many
+		round(warmUp, fewJars)
 		for range b.rounds/4 | 1 {
+			round(large, manyJars) // first, so that the cluster's JIT does not flatter them
 			round(small, fewJars)
-			round(large, manyJars)
 		}
 	})
-	for _, u := range uploaders {
-		for i, state := range large.states() {
-			b.print(b.withRounds(u.name+": "+state, u.name+state), b.median(u.name+state),
-				"ten times that of "+string(small), many/few*b.median(u.name+small.states()[i]))
-		}
+	if b.err != nil {
+		return
 	}
+	row := func(name, ofMany, ofFew string) {
+		b.print(b.withRounds(name+": "+ofMany, name+ofMany), b.median(name+ofMany), "ten times that of "+string(small), many/few*b.median(name+ofFew))
+	}
+	for _, u := range uploaders {
+		row(u.name, large.fresh(), small.fresh())
+		row(u.name, large.unchanged(), small.unchanged())
+	}
+	row(remounted, large.unchanged(), small.unchanged())
 }
 
 // smallJars makes jars of one class each, in a directory of their own.
