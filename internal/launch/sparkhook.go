@@ -15,6 +15,7 @@ const (
 )
 
 // sparkHook uses a trap, since a function named exec would undo the redirections of a spark-env.sh.
+// The first step spares the JVM that builds the command from opening jar after jar to find its own.
 const sparkHook = `_jarfs_own="%s"
 [[ $_jarfs_own == /* ]] || _jarfs_own=./$_jarfs_own
 if [[ -f $_jarfs_own ]]; then . "$_jarfs_own"; fi
@@ -23,6 +24,9 @@ unset _jarfs_own
 if [[ ${0##*/} == spark-class ]]; then
   _jarfs_step() {
     case $BASH_COMMAND in
+      'CMD=()')
+        local jar=("$SPARK_JARS_DIR"/spark-launcher_*.jar)
+        if [[ ${#jar[@]} == 1 && $LAUNCH_CLASSPATH == "$SPARK_JARS_DIR/*" ]]; then LAUNCH_CLASSPATH=$jar:$LAUNCH_CLASSPATH; fi ;;
       'exec "${CMD[@]}"') CMD=("%s" %s "%s" "${CMD[@]}") ;;
     esac
   }
