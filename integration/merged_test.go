@@ -32,7 +32,8 @@ func TestPromise1RandomMergedJarsMatchTheJars(t *testing.T) {
 			t.Parallel()
 			d := dealer{newSite(t), rand.New(rand.NewPCG(uint64(seed), 1))}
 			java := []string{"java", jdk25(t) + "/bin/java"}[seed%2]
-			d.classJar("lib/0.jar", "x", "first/A", jar.ManifestName, "Manifest-Version: 1.0\r\nBuilt-By: first\r\n\r\n")
+			d.classJar("lib/00.jar", "x", "first/A")
+			d.site.jar(d.pick("lib/0.jar", "lib/01.jar"), jar.ManifestName, "Built-By: first\n")
 			for i := 1; i < 9; i++ {
 				manifest := d.pick("", "Multi-Release: true\n") + d.pick("", "Class-Path: missing.jar\n") + d.section() + "\nName: " + d.pick("p/", "r/") + "\n" + d.section()
 				d.site.jar(fmt.Sprintf("lib/%d.jar", i), append(d.files(fmt.Sprint("j", i)), jar.ManifestName, manifest)...)
@@ -52,15 +53,17 @@ func TestJarsThatNeedTheirIdentityAreNotMerged(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.classJar("lib/agent.jar", "x", "agent/A", jar.ManifestName, "Premain-Class: agent.A\n")
+	s.classJar("lib/beans.jar", "x", "beans/A", "META-INF/beans.xml", "")
+	s.classJar("lib/kept-1.jar", "x", "kept/A")
 	s.classJar("lib/hive.jar", "x", "hive/A org/apache/hadoop/hive/ql/exec/mr/ExecDriver")
 	s.classJar("lib/linking.jar", "x", "linking/A", jar.ManifestName, "Class-Path: ../linked.jar\n", "r", "linking")
 	s.classJar("linked.jar", "x", "linked/A", "r", "linked")
 	s.classJar("lib/signed.jar", "signed", "signed/A")
 	s.classJar("lib/z.jar", "z", "z/A signed/A linked/A", "r", "z")
 	s.sh(`keytool -genkeypair -keyalg EC -alias k -dname CN=k -keystore keys -storepass secret; jarsigner -keystore keys -storepass secret lib/signed.jar k
-		jarfs mount mnt --parent 'lib/*' --child "$PROBE"; jarfs warm mnt -- java Probe 'fields '{signed,z}.A`)
-	s.want("jarfs run mnt -- java Probe 'source '{agent,hive,linking,linked,signed,z}.A 'signed signed.A' 'fields signed.A' 'resources r' | xargs",
-		"agent.jar hive.jar linking.jar linked.jar signed.jar merged-1.jar true signed [linking, linked, z]")
+		jarfs mount mnt --parent 'lib/*' --child "$PROBE"; jarfs warm mnt --keep 'kept-*' -- java Probe 'fields '{signed,z}.A`)
+	s.want("jarfs run mnt -- java Probe 'source '{agent,beans,kept,hive,linking,linked,signed,z}.A 'signed signed.A' 'fields signed.A' 'resources r' | xargs",
+		"agent.jar beans.jar kept-1.jar hive.jar linking.jar linked.jar signed.jar merged-1.jar true signed [linking, linked, z]")
 }
 
 // Scanners find classes through the entries of directories, and some read jars as streams.
@@ -76,7 +79,7 @@ func TestMergedJarsCanBeScanned(t *testing.T) {
 func TestWhatTheMergedJarsWouldChangeRulesThemOut(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.classJar("a.jar", "a", "p/A p/B", "r", "a")
+	s.classJar("a.jar", "a", "p/A p/B", "r", "a", jar.ManifestName, "Class-Path: optional.jar\n")
 	s.classJar("linking.jar", "x", "q/A", jar.ManifestName, "Class-Path: "+s.path("a.jar")+"\n")
 	s.classJar("first.jar", "first", "p/A")
 	jartest.Write(s, s.path("conf/r"), []byte("conf"))
@@ -94,7 +97,11 @@ func TestWhatTheMergedJarsWouldChangeRulesThemOut(t *testing.T) {
 
 	jartest.Write(s, s.path("conf/p/A.class"), []byte(jartest.Class("p/A", "conf")))
 	cold("comes before jars that have", "conf\n[edited, a]")
-	s.sh("rm -r conf/p; cp linking.jar mnt/")
+	s.want("jarfs warm mnt -- java Probe 'fields p.B' 2>&1 | grep -c 'use the archive yet: the directory'", "1")
+	s.jar("optional.jar", "r", "optional")
+	s.sh("rm -r conf/p")
+	cold("which a manifest names", "a\n[edited, a, optional]")
+	s.sh("rm optional.jar; jarfs warm mnt -- java" + ask + "; cp linking.jar mnt/")
 	cold("in its Class-Path", "a\n[edited, a]")
 	s.sh("rm mnt/linking.jar")
 	s.wantArchived(java, "p.A", true)

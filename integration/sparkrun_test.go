@@ -99,7 +99,7 @@ func TestEachOfSparksLaunchersWarmedAndNot(t *testing.T) {
 			s.write(dir+"/"+name, dir)
 		}
 	}
-	s.write("conf/rootdoc.txt", "conf") // Scala's jars have one
+	s.write("conf/rootdoc.txt", "conf")                                // Scala's jars have one
 	s.write("hadoop/common-version-info.properties", "version=hadoop") // Hive fails if this beats Hadoop's own
 	s.write("bashenv", "export FROM_BASH_ENV=yes")
 	s.env = append(s.env, "HADOOP_CONF_DIR="+s.path("hadoop"), "SPARK_DIST_CLASSPATH="+s.path("dist"), "BASH_ENV="+s.path("bashenv"))

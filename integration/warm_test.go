@@ -97,9 +97,11 @@ func TestAnArchiveServesOnlyItsOwnJVM(t *testing.T) {
 	s.sh(fmt.Sprintf("cp -rs '%[1]s/.' jdk; rm jdk/{release,bin/java}; cp '%[1]s/release' jdk/; cp '%[1]s/bin/java' jdk/bin/", jdk25(t)))
 	const java = "jdk/bin/java @mnt/.jarfs/args"
 	s.mountWarm("jdk/bin/java", "x")
-	s.wantArchived(java, "p.A", true)
+	s.sh("echo -XX:AOTCache=missing.aot -Xlog:disable > own.args; echo -Dx=y > harmless.args")
+	s.wantArchived(java+" @harmless.args", "p.A", true)
+	s.want("jdk/bin/java -Xlog:gc::level @mnt/.jarfs/args -XX:+UseSerialGC Probe 'source p.A'", "[info] Using Serial\nmerged-1.jar")
 
-	for _, other := range []string{"java @mnt/.jarfs/args", java + " -XX:+UseZGC", java + " -Xmx40g", "JAVA_TOOL_OPTIONS=-XX:AOTMode=off " + java, java + " -Xshare:off"} {
+	for _, other := range []string{"java @mnt/.jarfs/args", java + " -XX:+UseZGC -Xmx256m", java + " @own.args", java + " -Xmx40g", "JAVA_TOOL_OPTIONS=-XX:AOTMode=off " + java, java + " -Xshare:off"} {
 		s.wantArchived(other, "p.A", false)
 		s.want(other+" Probe 'source p.A' 2> /dev/null", "a.jar")
 	}
@@ -116,7 +118,7 @@ func TestADamagedCacheIsNotUsed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.mountWarm("java", "x")
-	for _, damage := range []string{"chmod u+w */*.jsa; truncate -s 100000 */*.jsa", "rm */1/a.jar", "echo '{' | tee records/*", "rm -r */merged-1.jar */used"} {
+	for _, damage := range []string{"chmod u+w */*.jsa; truncate -s 100000 */*.jsa", "rm */1/a.jar", "touch -d yesterday */merged-1.jar", "echo '{' | tee records/*", "rm -r */merged-1.jar */used"} {
 		s.sh("cd " + warmDir + "; " + damage)
 		s.want("java @mnt/.jarfs/args Probe 'source p.A'; jarfs status mnt | grep -c '^cold .*warm again'", "a.jar\n1")
 		s.sh("jarfs warm mnt -- java Probe 'fields p.A'")
@@ -131,20 +133,25 @@ func TestWarmingsAtOnceAndAKilledOne(t *testing.T) {
 	s.sh(`jarfs mount mnt --parent a.jar --child "$PROBE"`)
 	const warm = "jarfs warm mnt -- java Probe 'fields p.A'"
 
-	killed := s.command("export TMPDIR=$PWD; exec " + warm)
-	stages, err := killed.StderrPipe()
-	s.must(err)
-	s.must(killed.Start())
-	for lines := bufio.NewScanner(stages); lines.Scan() && !strings.Contains(lines.Text(), "archiving"); {
-		t.Log(lines.Text())
+	killAt := func(stage string) {
+		killed := s.command("export TMPDIR=$PWD; exec " + warm)
+		stages, err := killed.StderrPipe()
+		s.must(err)
+		s.must(killed.Start())
+		for lines := bufio.NewScanner(stages); lines.Scan() && !strings.Contains(lines.Text(), stage); {
+			t.Log(lines.Text())
+		}
+		s.must(killed.Process.Kill())
+		_ = killed.Wait() // on a fast machine it may have ended by itself
+		s.want("java @mnt/.jarfs/args Probe 'fields p.A'", "x")
 	}
-	s.must(killed.Process.Kill())
-	_ = killed.Wait() // on a fast machine it may have ended by itself
-	s.want("java @mnt/.jarfs/args Probe 'fields p.A'", "x")
+	killAt("merging")
+	killAt("archiving")
 
 	s.sh(warm + " & first=$!; " + warm + " & second=$!; while kill -0 $second 2> /dev/null; do [ $(java @mnt/.jarfs/args Probe 'fields p.A') = x ]; done; wait $first; wait $second")
-	s.wantArchived("java @mnt/.jarfs/args", "p.A", true)
 	s.want("cd "+warmDir+"; ls | wc -l; ls records */*.jsa | grep -c '[.]js'", "3\n2")
+	killAt("archiving")
+	s.wantArchived("java @mnt/.jarfs/args", "p.A", true)
 }
 
 func TestTheCacheIsPrunedButForWhatIsInUse(t *testing.T) {
@@ -221,6 +228,7 @@ func TestRunTakesJavasOwnArguments(t *testing.T) {
 	s.sh(`jarfs mount mnt --parent base.jar; ln -s base.jar link.jar; echo -Dx=y Probe > options; echo '-cp "x"' > other`)
 	s.want(`jarfs run mnt -- java --add-opens java.base/java.lang=ALL-UNNAMED -cp "link.jar:more/*:$PROBE" Probe 'resources r'`, "[base, extra]")
 	s.want(`jarfs run mnt -- java --class-path="$PROBE" @options 'resources r'`, "[base]")
+	s.want(`jarfs run mnt -- java @mnt/.jarfs/args -cp "mnt:mnt/*:$PROBE" @<(echo Probe) 'resources r'`, "[base]")
 	s.want(`echo A | jarfs run mnt -- java -cp "$PROBE" Probe input; jarfs run mnt -- java Missing 2> /dev/null || echo $?`, "65\n1")
 	s.want(`jarfs warm mnt -- java Missing 2>&1 | tail -n 1 || echo $?`, "jarfs: nothing is warmed, since the command failed\n1")
 
@@ -228,6 +236,8 @@ func TestRunTakesJavasOwnArguments(t *testing.T) {
 	s.refused("jarfs run mnt -- java @other Probe", "would replace the mount's")
 	s.refused("jarfs run mnt -- ls", ".jarfs/classpath")
 	s.refused("jarfs run mnt java", "then --")
+	s.refused("jarfs run mnt java -Xmx1g Probe", "put -- before")
+	s.refused("jarfs warm mnt --keep lib/a.jar -- java Probe", "file name")
 	s.refused("jarfs run more -- java Probe", "not a jarfs mount")
 	s.refused("jarfs warm mnt --cache-limit lots -- java Probe", "such as 5GB")
 	s.refused(`jarfs warm mnt -- java -cp "$PROBE" Probe`, "no class that an archive could hold")

@@ -14,7 +14,7 @@ import (
 )
 
 func runCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "run MOUNT -- COMMAND...",
 		Short: "Run java or a Spark launcher on a mount's chain",
 		Long: `Run java, spark-submit, spark-sql, spark-shell or pyspark on the real jars of a mount, in its order,
@@ -41,6 +41,12 @@ staged jars in --jars, so that the executors have them too.`,
 			return runToEnd(ctx, command)
 		}),
 	}
+	cmd.SetFlagErrorFunc(suggestDash)
+	return cmd
+}
+
+func suggestDash(_ *cobra.Command, err error) error {
+	return fmt.Errorf("%w; if that is the command's own, put -- before the command", err)
 }
 
 func mountAndCommand(cmd *cobra.Command, args []string) error {

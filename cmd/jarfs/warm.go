@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+
+	"jarfs/internal/launch"
 )
 
 func warmCommand() *cobra.Command {
 	var limitText string
-	var limit uint64
+	var settings launch.Settings
 	cmd := &cobra.Command{
 		Use:   "warm MOUNT -- COMMAND...",
 		Short: "Run a command as run does, and make later starts fast",
@@ -23,18 +27,25 @@ and on any mount of those parents, until one of their jars or the JDK changes.`,
   jarfs warm mnt -- java com.example.Job`,
 		Args: func(cmd *cobra.Command, args []string) (err error) {
 			text := cmp.Or(limitText, os.Getenv("JARFS_CACHE_LIMIT"), "5GB")
-			if limit, err = humanize.ParseBytes(text); err != nil {
+			if settings.Limit, err = humanize.ParseBytes(text); err != nil {
 				return fmt.Errorf("the cache limit is a size such as 5GB or 800MiB, and not %q", text)
+			}
+			for _, pattern := range settings.Keep {
+				if _, err := filepath.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
+					return fmt.Errorf("--keep takes a pattern for a jar's file name, such as 'jruby-*', and not %q", pattern)
+				}
 			}
 			return mountAndCommand(cmd, args)
 		},
-		RunE: doing(func(_ *cobra.Command, args []string) error { return warm(args[0], args[1:], limit) }),
+		RunE: doing(func(_ *cobra.Command, args []string) error { return warm(args[0], args[1:], settings) }),
 	}
 	cmd.Flags().StringVar(&limitText, "cache-limit", "", "prune the warmed files of all mounts to `SIZE` (default: $JARFS_CACHE_LIMIT, or 5GB)")
+	cmd.Flags().StringArrayVar(&settings.Keep, "keep", nil, "don't merge the jars whose file name matches `GLOB`; repeat it for more")
+	cmd.SetFlagErrorFunc(suggestDash)
 	return cmd
 }
 
-func warm(mount string, args []string, limit uint64) (err error) {
+func warm(mount string, args []string, settings launch.Settings) (err error) {
 	plan, err := readPlan(mount)
 	if err != nil {
 		return err
@@ -57,9 +68,12 @@ func warm(mount string, args []string, limit uint64) (err error) {
 	ctx, stop = untilSignal()
 	defer stop()
 	var screen stages
-	size, err := plan.Warm(ctx, limit, screen.begin)
+	warming, size, err := plan.Warm(ctx, settings, screen.begin)
 	if screen.end(); err == nil {
 		say(fmt.Sprintf("warmed; it takes %s in %s", humanize.Bytes(size), plan.Cache))
+	}
+	if warming.Unused != "" {
+		warn([]string{"starts can't use the archive yet: " + warming.Unused})
 	}
 	return err
 }

@@ -19,16 +19,6 @@ const (
 	maxMerged = 16
 )
 
-// selfShipping are classes of programs that look up their own jar, to send it to a cluster.
-var selfShipping = []string{
-	"org/apache/hadoop/hive/ql/exec/mr/ExecDriver.class", "org/apache/flink/yarn/YarnClusterDescriptor.class",
-	"org/apache/hadoop/tools/DistCp.class", "org/apache/hadoop/streaming/StreamJob.class", "org/apache/hadoop/examples/ExampleDriver.class",
-	"org/apache/hadoop/hbase/mapreduce/TableMapReduceUtil.class", "org/apache/pig/Main.class", "org/apache/sqoop/Sqoop.class",
-}
-
-// onPythonPath stays, since Spark puts its jar on PYTHONPATH. Python would index a merged one at each start.
-const onPythonPath = "org/apache/spark/api/python/PythonUtils$.class"
-
 // A division says which classes leave their jars. Each is the first of its name, so it wins wherever
 // the merged jars are. Resources never leave: their order and their neighbours stay as they were.
 type division struct {
@@ -46,22 +36,22 @@ type mergedJar struct {
 	classes  []jar.Entry
 }
 
-func divide(s *search) (*division, error) {
+func divide(s *search, keep []string) (*division, error) {
 	d := &division{moved: map[*jar.Archive]map[string]bool{}, seen: map[string]bool{}}
 	for _, a := range s.jars {
-		if err := d.add(a, s.linked[a.Path()]); err != nil {
+		if err := d.add(a, s.linked[a.Path()] || isKept(a, keep)); err != nil {
 			return nil, err
 		}
 	}
 	return d, nil
 }
 
-func (d *division) add(a *jar.Archive, linked bool) error {
+func (d *division) add(a *jar.Archive, whole bool) error {
 	manifest, err := a.Manifest()
 	if err != nil {
 		return err
 	}
-	signers, err := a.Signers()
+	own, err := needsIdentity(a, manifest)
 	if err != nil {
 		return err
 	}
@@ -69,7 +59,6 @@ func (d *division) add(a *jar.Archive, linked bool) error {
 	if err != nil {
 		return err
 	}
-	whole := linked || signers != "" || a.ManifestFault() != nil || a.Unnamed() != "" || isAgent(manifest)
 
 	// A class that has versions stays, for the JVM to choose among them.
 	staying := map[string]bool{} // the packages that leave a class behind
@@ -86,7 +75,6 @@ func (d *division) add(a *jar.Archive, linked bool) error {
 			if !resolve.IsClass(name) || e.Base() == "module-info.class" || strings.HasPrefix(name, "META-INF/") {
 				continue
 			}
-			whole = whole || slices.Contains(selfShipping, name)
 			if d.seen[name] || e.Size() > maxClass || name == onPythonPath {
 				staying[dir.Path()] = true
 			} else {
@@ -99,17 +87,12 @@ func (d *division) add(a *jar.Archive, linked bool) error {
 			packages = append(packages, winners)
 		}
 	}
-	if !whole {
+	if !whole && !own {
 		for _, classes := range packages {
 			d.move(a, manifest, classes)
 		}
 	}
 	return nil
-}
-
-// isAgent is for jars that attach themselves to their JVM by their own path.
-func isAgent(m jar.Manifest) bool {
-	return m.Main.Get("Premain-Class") != "" || m.Main.Get("Agent-Class") != ""
 }
 
 // move takes classes of one package.

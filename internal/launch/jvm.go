@@ -17,7 +17,8 @@ type JVM struct {
 	ClassPath []string
 	Program   []string // the main class and its arguments
 
-	Implied []string // the options that come from the environment and from argument files
+	Implied  []string // the options that come from the environment and from argument files
+	replaced string   // an argument file that has a class path of its own
 }
 
 var (
@@ -31,29 +32,27 @@ var (
 
 // ParseJVM takes a command line that is to run in our own environment and directory.
 func ParseJVM(args []string) (JVM, error) {
-	jvm := parseJVM(args, os.Getenv)
-	if len(jvm.Program) > 0 && jvm.Program[0] == "-jar" {
+	jvm := parseJVM(args, os.Getenv, readArgFile)
+	if jvm.replaced != "" {
+		return jvm, fmt.Errorf("%q has a class path or -jar, which would replace the mount's; leave it out, or give it as -cp", jvm.replaced)
+	} else if len(jvm.Program) > 0 && jvm.Program[0] == "-jar" {
 		return jvm, errors.New("java -jar ignores the class path; stage that jar, and name its main class")
-	}
-	for _, option := range jvm.Options {
-		if file, ok := strings.CutPrefix(option, "@"); ok {
-			text, _ := os.ReadFile(file) // java says what is wrong with it
-			inside := optionsIn(string(text))
-			if slices.ContainsFunc(inside, func(o string) bool { return o == "-jar" || slices.Contains(classPathOptions, nameOf(o)) }) {
-				return jvm, fmt.Errorf("%q has a class path, which would replace the mount's; leave it out, or give it as -cp", option)
-			}
-			jvm.Implied = append(jvm.Implied, inside...)
-		}
 	}
 	return jvm, nil
 }
 
-func parseJVM(args []string, getenv func(string) string) JVM {
+// parseJVM leaves an argument file that it can't read among the implied options, as "@NAME".
+func parseJVM(args []string, getenv func(string) string, read func(name string) (string, bool)) JVM {
 	jvm := JVM{Java: args[0]}
 	for _, variable := range optionVariables {
-		jvm.Implied = append(jvm.Implied, optionsIn(getenv(variable))...)
+		jvm.Implied = append(jvm.Implied, wordsIn(getenv(variable))...)
 	}
-	for args = args[1:]; len(args) > 0 && isOption(args[0]); {
+	jvm.parse(args[1:], read)
+	return jvm
+}
+
+func (j *JVM) parse(args []string, read func(name string) (string, bool)) {
+	for len(args) > 0 && isOption(args[0]) {
 		words := 1
 		if len(args) > 1 && slices.Contains(twoWordOptions, args[0]) {
 			words = 2
@@ -62,14 +61,31 @@ func parseJVM(args []string, getenv func(string) string) JVM {
 			if !joined {
 				value = args[1]
 			}
-			jvm.ClassPath = strings.Split(value, ":")
+			j.ClassPath = strings.Split(value, ":")
+		} else if args[0][0] == '@' && j.include(args[0], read) {
+			break
 		} else {
-			jvm.Options = append(jvm.Options, args[:words]...)
+			j.Options = append(j.Options, args[:words]...)
 		}
 		args = args[words:]
 	}
-	jvm.Program = args
-	return jvm
+	j.Program = args
+}
+
+// include reports whether an argument file has the main class, so that the program starts with it.
+func (j *JVM) include(arg string, read func(name string) (string, bool)) bool {
+	text, ok := read(arg[1:])
+	if !ok {
+		j.Implied = append(j.Implied, arg)
+		return false
+	}
+	var inside JVM
+	inside.parse(wordsIn(text), func(string) (string, bool) { return "", false }) // they don't nest
+	if inside.ClassPath != nil || len(inside.Program) > 0 && inside.Program[0] == "-jar" {
+		j.replaced = arg
+	}
+	j.Implied = append(j.Implied, inside.Options...)
+	return len(inside.Program) > 0
 }
 
 func isOption(arg string) bool {
@@ -79,19 +95,6 @@ func isOption(arg string) bool {
 func nameOf(option string) string {
 	name, _, _ := strings.Cut(option, "=")
 	return name
-}
-
-// optionsIn is only good enough to see which options an argument file or a variable has.
-func optionsIn(text string) (options []string) {
-	for line := range strings.Lines(text) {
-		for word := range strings.FieldsSeq(line) {
-			if word[0] == '#' {
-				break
-			}
-			options = append(options, strings.Trim(word, `"'`))
-		}
-	}
-	return options
 }
 
 // maxArg is the longest argument that Linux passes on.
@@ -111,6 +114,6 @@ func (j JVM) Args() ([]string, error) {
 		}
 		classPath = []string{fmt.Sprint("@/proc/self/fd/", fd)}
 	}
-	// The class path comes first, since an argument file among the options may name the main class.
+	// The class path comes first, since an argument file that we could not read may name the main class.
 	return slices.Concat([]string{j.Java}, classPath, j.Options, j.Program), nil
 }

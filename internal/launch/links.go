@@ -14,10 +14,11 @@ func (p Plan) jarOptions(j jdk) jar.Options { return jar.Options{Release: j.Rele
 
 // A search is all that the JVM reads for some jars, once it has followed their manifests.
 type search struct {
-	jars    []*jar.Archive  // in lookup order, each once
-	dirs    []string        // those that a manifest names
-	linked  map[string]bool // the jars whose manifest leads somewhere, and where it leads
-	skipped []string        // files that the JVM passes over, as long as they stay as they are
+	jars    []*jar.Archive    // in lookup order, each once
+	dirs    []string          // those that a manifest names
+	linked  map[string]bool   // the jars whose manifest leads somewhere, and where it leads
+	targets map[string]string // for each path that a manifest names, what findTarget gave
+	skipped []string          // files that the JVM passes over, as long as they stay as they are
 
 	options jar.Options
 	byPath  map[string]*jar.Archive
@@ -25,7 +26,7 @@ type search struct {
 
 // follow opens the jars among entries. The caller closes the result.
 func follow(entries []string, options jar.Options) *search {
-	s := &search{linked: map[string]bool{}, options: options, byPath: map[string]*jar.Archive{}}
+	s := &search{targets: map[string]string{}, linked: map[string]bool{}, options: options, byPath: map[string]*jar.Archive{}}
 	var listed []*jar.Archive
 	for _, path := range jarsIn(entries) {
 		if a := s.open(path); a != nil {
@@ -51,25 +52,43 @@ func (s *search) open(path string) *jar.Archive {
 	return a
 }
 
-func (s *search) openTargets(by *jar.Archive, paths []string) ([]*jar.Archive, error) {
-	targets := make([]*jar.Archive, len(paths))
-	for i, given := range paths {
-		path, err := s.options.RealPath(given)
-		if err != nil {
-			continue
+// findTarget returns the real path that an entry of a Class-Path leads to, or "".
+func findTarget(given string, options jar.Options) string {
+	path, err := options.RealPath(given)
+	if err != nil {
+		return ""
+	}
+	if info, err := os.Stat(path); err != nil || info.IsDir() != strings.HasSuffix(given, "/") {
+		return ""
+	}
+	return path
+}
+
+// checkTargets is for a file that has appeared, and a link that has been turned to another.
+func checkTargets(targets map[string]string, options jar.Options) error {
+	for given, path := range targets {
+		if findTarget(given, options) != path {
+			return fmt.Errorf("%q, which a manifest names, has changed; warm again", given)
 		}
-		info, err := os.Stat(path)
-		if err != nil || info.IsDir() != strings.HasSuffix(given, "/") {
+	}
+	return nil
+}
+
+func (s *search) openTargets(by *jar.Archive, paths []string) ([]*jar.Archive, error) {
+	archives := make([]*jar.Archive, len(paths))
+	for i, given := range paths {
+		path := findTarget(given, s.options)
+		if s.targets[given] = path; path == "" {
 			continue
 		}
 		s.linked[by.Path()], s.linked[path] = true, true
-		if !info.IsDir() {
-			targets[i] = s.open(path)
+		if !strings.HasSuffix(given, "/") {
+			archives[i] = s.open(path)
 		} else if !slices.Contains(s.dirs, path) {
 			s.dirs = append(s.dirs, path)
 		}
 	}
-	return targets, nil
+	return archives, nil
 }
 
 func (s *search) paths() (paths []string) {

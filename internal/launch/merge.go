@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,8 @@ import (
 )
 
 // merge writes into dir the jars that stand in for those of s.
-func merge(ctx context.Context, s *search, dir string, progress Progress) (layout, error) {
-	d, err := divide(s)
+func merge(ctx context.Context, s *search, keep []string, dir string, progress Progress) (layout, error) {
+	d, err := divide(s, keep)
 	if err != nil {
 		return layout{}, err
 	} else if d.merged == nil {
@@ -35,16 +36,16 @@ func merge(ctx context.Context, s *search, dir string, progress Progress) (layou
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			size, err := writeFile(filepath.Join(dir, name), content)
+			file, err := writeFile(dir, name, content)
 			mu.Lock()
 			defer mu.Unlock()
-			done(cached{name, size})
+			done(file)
 			advance()
 			return err
 		})
 	}
 	for i := range l.Merged {
-		content := func(w io.Writer) error { return writeFront(w, s.jars[0]) }
+		content := func(w io.Writer) error { return writeFront(w, s.jars) }
 		if i > 0 {
 			m := d.merged[i-1]
 			content = func(w io.Writer) error { return jar.WritePackages(w, jar.Manifest{Packages: m.packages}, m.classes) }
@@ -55,36 +56,38 @@ func merge(ctx context.Context, s *search, dir string, progress Progress) (layou
 		if moved := d.moved[a]; moved != nil {
 			// A side jar keeps its name, which some libraries go by.
 			write(filepath.Join(fmt.Sprint(i+1), filepath.Base(a.Path())),
-				func(w io.Writer) error { return a.WriteRest(w, moved) },
+				func(w io.Writer) error { return a.WritePart(w, func(name string) bool { return !moved[name] }) },
 				func(file cached) { l.Sides[a.Path()] = file })
 		}
 	}
-	return l, group.Wait()
-}
-
-// writeFront writes a jar of just the first jar's manifest, which is the one that getResource gives.
-func writeFront(w io.Writer, first *jar.Archive) error {
-	manifest, err := first.Manifest()
-	if err != nil {
-		return err
+	if err = group.Wait(); errors.Is(err, jar.ErrCorrupt) {
+		err = fmt.Errorf("%w; --keep leaves a jar as it is", err)
 	}
-	// The second would end the dump.
-	manifest.Main = manifest.Main.With("Class-Path", "").With("Extension-List", "").With("Manifest-Version", "")
-	return jar.Write(w, manifest, nil)
+	return l, err
 }
 
-func writeFile(path string, content func(io.Writer) error) (size int64, err error) {
+// writeFront writes a jar of just the first manifest, which is the one that getResource gives.
+func writeFront(w io.Writer, jars []*jar.Archive) error {
+	for _, a := range jars {
+		if _, ok := a.Find(jar.ManifestName); ok {
+			return a.WritePart(w, func(name string) bool { return name == jar.ManifestName })
+		}
+	}
+	return jar.Write(w, jar.Manifest{}, nil)
+}
+
+func writeFile(dir, name string, content func(io.Writer) error) (written cached, err error) {
+	path := filepath.Join(dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return 0, err
+		return written, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o400)
 	if err != nil {
-		return 0, err
+		return written, err
 	}
 	out := bufio.NewWriterSize(file, 1<<20)
-	if err = content(out); err == nil {
-		err = errors.Join(out.Flush(), file.Sync())
+	if err = cmp.Or(content(out), out.Flush()); err == nil {
+		written, err = seal(file, name)
 	}
-	size, seekErr := file.Seek(0, io.SeekCurrent)
-	return size, errors.Join(err, seekErr, file.Close())
+	return written, errors.Join(err, file.Close())
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"jarfs/internal/source"
 )
@@ -61,14 +62,19 @@ func (p Plan) Command(args []string) (Command, error) {
 }
 
 func (p Plan) javaCommand(args []string) (c Command, err error) {
-	jvm, err := ParseJVM(args)
+	// The mount's own views add nothing to its chain.
+	inMount := func(path string) bool { return strings.HasPrefix(path+"/", p.Mount+"/") }
+	jvm, err := ParseJVM(slices.DeleteFunc(args, func(arg string) bool {
+		file, ok := strings.CutSuffix(arg, "/.jarfs/args")
+		return ok && strings.HasPrefix(file, "@") && slices.ContainsFunc(RealEntries([]string{file[1:]}), inMount)
+	}))
 	if err != nil {
 		return c, err
 	}
 	own := jvm.ClassPath
 	jvm.ClassPath = slices.Clone(p.ClassPath)
 	for _, path := range RealEntries(own) {
-		if !slices.Contains(jvm.ClassPath, path) {
+		if !inMount(path) && !slices.Contains(jvm.ClassPath, path) {
 			jvm.ClassPath = append(jvm.ClassPath, path)
 		}
 	}

@@ -31,6 +31,7 @@ type record struct {
 
 	Sources []string // the shared jars, and those that their manifests name
 	Sums    []jarsync.Digest
+	Targets map[string]string // as a search has them
 
 	Dir     string // in the warm directory
 	Archive cached
@@ -41,6 +42,16 @@ type record struct {
 type cached struct {
 	Name string
 	Size int64
+	Time int64 // the JVM refuses an archive once the times of its jars differ
+}
+
+// seal makes a file that has been written durable, and describes it under the name that it will have.
+func seal(file *os.File, name string) (cached, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return cached{}, err
+	}
+	return cached{name, info.Size(), info.ModTime().Unix()}, file.Sync()
 }
 
 func key(parts ...[]string) string {
@@ -121,8 +132,8 @@ func (p Plan) checkSources(r *record) error {
 func checkCached(dir string, files ...cached) error {
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name)
-		if info, err := os.Stat(path); err != nil || info.Size() != file.Size {
-			return fmt.Errorf("the cache has lost %q, or a part of it; warm again", path)
+		if info, err := os.Stat(path); err != nil || info.Size() != file.Size || info.ModTime().Unix() != file.Time {
+			return fmt.Errorf("%q is missing, or not as it was made; warm again", path)
 		}
 	}
 	return nil

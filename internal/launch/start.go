@@ -50,7 +50,7 @@ func (p Plan) warmed(jvm JVM, shared []string) (JVM, error) {
 		return jvm, err
 	}
 	jvm.ClassPath = r.Layout.classPath(dir, jvm.ClassPath)
-	jvm.Options = append(archiveOptions(filepath.Join(dir, r.Archive.Name), r.Release), jvm.Options...)
+	jvm.Options = append(jvm.archiveOptions(filepath.Join(dir, r.Archive.Name), r.Release), jvm.Options...)
 	return jvm, nil
 }
 
@@ -63,6 +63,9 @@ func (p Plan) check(r *record, classPath []string, shared int) error {
 		return err
 	}
 	if err := p.checkSources(r); err != nil {
+		return err
+	}
+	if err := checkTargets(r.Targets, p.jarOptions(r.jdk)); err != nil {
 		return err
 	}
 	if err := r.Layout.checkDirectories(classPath); err != nil {
@@ -102,18 +105,23 @@ func (p Plan) Warmings() (all []Warming) {
 			all = append(all, Warming{Options: []string{}, Unused: err.Error()})
 			continue
 		}
-		w := Warming{Java: r.Java, Options: append([]string{}, r.Objects...), Time: r.Time, Archive: filepath.Join(p.warmDir(), r.Dir, r.Archive.Name)}
-		jvm := JVM{ClassPath: r.Shared} // Spark's driver has the child's jars in another loader
-		if slices.Equal(r.Shared, p.Parents) {
-			jvm.ClassPath = p.ClassPath
-		}
-		if err = checkStart(jvm, r.Shared); err == nil {
-			err = p.check(r, jvm.ClassPath, len(r.Shared))
-		}
-		if err != nil {
-			w.Unused = err.Error()
-		}
-		all = append(all, w)
+		all = append(all, p.describe(r))
 	}
 	return all
+}
+
+func (p Plan) describe(r *record) Warming {
+	w := Warming{Java: r.Java, Options: append([]string{}, r.Objects...), Time: r.Time, Archive: filepath.Join(p.warmDir(), r.Dir, r.Archive.Name)}
+	jvm := JVM{ClassPath: r.Shared} // Spark's driver has the child's jars in another loader
+	if slices.Equal(r.Shared, p.Parents) {
+		jvm.ClassPath = p.ClassPath
+	}
+	err := checkStart(jvm, r.Shared)
+	if err == nil {
+		err = p.check(r, jvm.ClassPath, len(r.Shared))
+	}
+	if err != nil {
+		w.Unused = err.Error()
+	}
+	return w
 }

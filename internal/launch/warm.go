@@ -22,31 +22,36 @@ type Progress func(stage string, steps int) (advance func())
 // tempDir belongs to whoever holds the lock.
 func (p Plan) tempDir() string { return filepath.Join(p.warmDir(), "tmp") }
 
-// Warm follows a command that ran with p.Training. It returns the bytes that this chain now has in the
-// cache, and prunes the whole of that to limit.
-func (p Plan) Warm(ctx context.Context, limit uint64, progress Progress) (size uint64, err error) {
+// Settings say how to warm.
+type Settings struct {
+	Keep  []string // patterns for the file names of jars that are not to be merged
+	Limit uint64   // the bytes that the cache is pruned to
+}
+
+// Warm follows a command that ran with p.Training. It also returns the bytes that the chain now has in the cache.
+func (p Plan) Warm(ctx context.Context, settings Settings, progress Progress) (w Warming, size uint64, err error) {
 	r, classes, err := p.trained()
 	if err != nil {
-		return 0, err
+		return w, 0, err
 	}
 	unlock, err := p.lock(ctx, progress)
 	if err != nil {
-		return 0, err
+		return w, 0, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
-	dir, err := p.mergeOnce(ctx, r, progress)
+	dir, err := p.mergeOnce(ctx, r, settings.Keep, progress)
 	if err != nil {
-		return 0, err
+		return w, 0, err
 	}
 	progress("archiving the classes", 0)
 	if r.Archive, err = p.dump(ctx, r, dir, classes); err != nil {
-		return 0, err
+		return w, 0, err
 	}
 	r.Time = time.Now()
 	if err := p.writeRecord(r); err != nil {
-		return 0, err
+		return w, 0, err
 	}
-	return sizeOf(dir), p.prune(limit)
+	return p.describe(r), sizeOf(dir), p.prune(settings.Limit)
 }
 
 // lock lets one warming at a time write to the cache, and clears what a killed one left.
@@ -74,18 +79,18 @@ func (p Plan) lock(ctx context.Context, progress Progress) (unlock func() error,
 const layoutFile = "layout.json"
 
 // mergeOnce fills in r, and returns the directory of its jars. That is named for what they are made of.
-func (p Plan) mergeOnce(ctx context.Context, r *record, progress Progress) (dir string, err error) {
+func (p Plan) mergeOnce(ctx context.Context, r *record, keep []string, progress Progress) (dir string, err error) {
 	progress("reading the jars", 0)
 	s := follow(r.Shared, p.jarOptions(r.jdk))
 	defer s.close()
-	r.Sources = s.paths()
+	r.Sources, r.Targets = s.paths(), s.targets
 	if r.Sums, err = p.sums(r.Sources); err != nil {
 		return "", err
 	}
 	if err := s.checkCurrent(); err != nil {
 		return "", err
 	}
-	r.Dir = key(r.Sources, []string{fmt.Sprint(r.Sums, s.linked, r.jdk)})
+	r.Dir = key(r.Sources, keep, []string{fmt.Sprint(r.Sums, r.Targets, r.jdk)})
 	dir = filepath.Join(p.warmDir(), r.Dir)
 
 	text, _ := os.ReadFile(filepath.Join(dir, layoutFile)) // if it is missing, so are the jars
@@ -93,7 +98,7 @@ func (p Plan) mergeOnce(ctx context.Context, r *record, progress Progress) (dir 
 		return dir, nil
 	}
 	temp := filepath.Join(p.tempDir(), "jars")
-	if r.Layout, err = merge(ctx, s, temp, progress); err != nil {
+	if r.Layout, err = merge(ctx, s, keep, temp, progress); err != nil {
 		return "", err
 	}
 	if err := p.checkSources(r); err != nil { // a jar that was rewritten meanwhile may have given both versions
@@ -130,12 +135,10 @@ func (p Plan) dump(ctx context.Context, r *record, dir, classes string) (archive
 		return archive, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err := errors.Join(err, file.Sync()); err != nil {
+	// Each record has an archive of its own. A JVM that has the last one mapped keeps it.
+	if archive, err = seal(file, strings.TrimSuffix(filepath.Base(p.recordPath(r)), ".json")+".jsa"); err != nil {
 		return archive, err
 	}
-	// Each record has an archive of its own. A JVM that has the last one mapped keeps it.
-	archive = cached{strings.TrimSuffix(filepath.Base(p.recordPath(r)), ".json") + ".jsa", info.Size()}
 	return archive, os.Rename(temp, filepath.Join(dir, archive.Name))
 }
 

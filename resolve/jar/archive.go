@@ -11,6 +11,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -137,6 +138,16 @@ func (a *Archive) Unnamed() string { return a.unnamed }
 
 // FindAtTop returns the file of that name that is in no directory.
 func (a *Archive) FindAtTop(name string) (Entry, bool) { return Dir{a, &a.dirs[0]}.Find(name) }
+
+// Find returns the file of that name. It searches the directories in turn, and so is not for many names.
+func (a *Archive) Find(name string) (Entry, bool) {
+	for dir := range a.Dirs() {
+		if dir.Path() == path.Dir(name) {
+			return dir.Find(path.Base(name))
+		}
+	}
+	return Entry{}, false
+}
 
 // Entries yields every file.
 func (a *Archive) Entries() iter.Seq[Entry] { return a.entries(a.records) }

@@ -98,24 +98,26 @@ func (a *Archive) WriteCopy(w io.Writer, manifest Manifest, keep func(name strin
 	return a.finishCopy(out, func(name string) bool { return !strings.EqualFold(name, ManifestName) && keep(name) })
 }
 
-// WriteRest writes the jar without the named files, for use in another directory. So it also lacks its
-// index and its Class-Path.
-func (a *Archive) WriteRest(w io.Writer, without map[string]bool) error {
-	keep := func(name string) bool { return !without[name] && name != indexName }
+// WritePart writes the entries that keep accepts, as a jar for another directory. So it lacks the index,
+// and the headers that name other jars. A manifest without those stays as it is.
+func (a *Archive) WritePart(w io.Writer, keep func(name string) bool) error {
 	manifest, err := a.Manifest()
 	if err != nil {
 		return err
-	} else if manifest.Main.Get("Class-Path") == "" {
-		return a.finishCopy(zip.NewWriter(w), keep)
 	}
-	manifest.Main = manifest.Main.With("Class-Path", "")
-	return a.WriteCopy(w, manifest, keep)
+	kept := func(name string) bool { return name != indexName && keep(name) }
+	main := manifest.Main.With("Class-Path", "").With("Extension-List", "")
+	if len(main) == len(manifest.Main) {
+		return a.finishCopy(zip.NewWriter(w), kept)
+	}
+	manifest.Main = main
+	return a.WriteCopy(w, manifest, kept)
 }
 
 func (a *Archive) finishCopy(out *zip.Writer, keep func(name string) bool) error {
 	in, err := zip.NewReader(a.file, a.info.Size())
 	if err != nil {
-		return fmt.Errorf("%s: %w", a.path, err)
+		return fmt.Errorf("%s: %w", a.path, corrupt("its directory can't be copied: "+err.Error()))
 	}
 	for _, file := range in.File {
 		switch {

@@ -89,7 +89,7 @@ func (b *bench) inRcloneMount(library string, work func()) {
 			}
 		}
 		work()
-		_ = cmd.Process.Signal(syscall.SIGTERM) // on which it unmounts, unless it has ended
+		_ = cmd.Process.Signal(syscall.SIGTERM)                                  // on which it unmounts, unless it has ended
 		if err := <-ended; err != nil && !errors.As(err, new(*exec.ExitError)) { // its status is the signal's
 			return errors.Join(b.err, err)
 		}

@@ -1,16 +1,19 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"jarfs/resolve/jar"
 )
 
 // ArgFileFor returns .jarfs/args for the process that reads it. Only the java that was warmed gets the
 // archive: another would refuse those options, as javac does, and a copy of them could outlive the jars.
 func (p Plan) ArgFileFor(reader uint32) []byte {
-	if jvm, ok := runningJVM(reader); ok {
+	if jvm, ok := p.runningJVM(reader); ok {
 		jvm.Implied, jvm.Options, jvm.ClassPath = jvm.allOptions(), nil, p.ClassPath
 		if warmed, err := p.warmed(jvm, p.Parents); err == nil {
 			return ArgFile(warmed.Options, warmed.ClassPath)
@@ -19,7 +22,7 @@ func (p Plan) ArgFileFor(reader uint32) []byte {
 	return ArgFile(nil, p.ClassPath)
 }
 
-func runningJVM(pid uint32) (jvm JVM, ok bool) {
+func (p Plan) runningJVM(pid uint32) (jvm JVM, ok bool) {
 	proc := fmt.Sprint("/proc/", pid)
 	java, _ := os.Readlink(proc + "/exe") // it ends in " (deleted)" after an upgrade
 	if filepath.Base(java) != "java" {
@@ -33,28 +36,24 @@ func runningJVM(pid uint32) (jvm JVM, ok bool) {
 		}
 		lists[i] = strings.Split(string(text), "\x00")
 	}
-	jvm = parseJVM(lists[0], func(name string) string {
+	getenv := func(name string) string {
 		for _, variable := range lists[1] {
 			if value, ok := strings.CutPrefix(variable, name+"="); ok {
 				return value
 			}
 		}
 		return ""
+	}
+	jvm = parseJVM(lists[0], getenv, func(name string) (string, bool) {
+		if !filepath.IsAbs(name) {
+			name = proc + "/cwd/" + name
+		}
+		path, err := jar.Options{Fence: p.Mount}.RealPath(name)
+		if err != nil {
+			return "", errors.Is(err, jar.ErrFenced) // the one that is being made
+		}
+		return readArgFile(path)
 	})
 	jvm.Java = java
 	return jvm, true
-}
-
-// argFileEscapes are those of the java launcher, inside quotes.
-var argFileEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
-
-// ArgFile returns an argument file for java.
-func ArgFile(options, classPath []string) (text []byte) {
-	quote := func(arg string) { text = fmt.Appendf(text, "\"%s\"\n", argFileEscapes.Replace(arg)) }
-	for _, option := range options {
-		quote(option)
-	}
-	text = append(text, "-cp\n"...)
-	quote(strings.Join(classPath, ":"))
-	return text
 }
