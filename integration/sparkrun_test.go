@@ -107,10 +107,11 @@ func TestEachOfSparksLaunchersWarmedAndNot(t *testing.T) {
 		spark.jars user/util.jar
 		spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1' >> conf/spark-defaults.conf`)
 
+	// The child's jars hide each other's classes, and these executors have an order of their own.
 	s.classJar("user/util.jar", "user", "User")
-	s.classJar("one/util.jar", "one", "One", "d", "child")
-	s.classJar("a,b c#d[1]*%41é.jar", "odd", "Odd")
-	s.classJar("staged.jar", "staged", "Staged "+strings.ReplaceAll(hiveClass, ".", "/"))
+	s.classJar("one/util.jar", "one", "One First", "d", "child")
+	s.classJar("a,b c#d[1]*%41é.jar", "odd", "Odd First One Packed")
+	s.classJar("staged.jar", "staged", "Staged First One Packed Odd "+strings.ReplaceAll(hiveClass, ".", "/"))
 	s.classJar("lib/first.jar", "first", "First")
 	s.write("classes/Packed.class", jartest.Class("Packed", "packed"))
 	s.sh(`jarfs mount mnt --parent 'spark/jars/*' --child lib/first.jar:one/util.jar:classes; cp app.jar a,b*.jar staged.jar mnt/`)
@@ -192,15 +193,15 @@ func TestSparkOnAChildFirstMountWithAnotherParent(t *testing.T) {
 	s := newSite(t)
 	s.installSpark(beyondCore)
 	s.classJar("parent.jar", "parent", "p/Both p/Parent")
-	s.classJar("child.jar", "child", "p/Both")
-	s.classJar("loser.jar", "loser", "p/Both")
+	s.classJar("child.jar", "child", "p/Both", "r", "child")
+	s.classJar("loser.jar", "loser", "p/Both", "r", "loser")
 	const mount = "jarfs mount mnt --parent 'spark/jars/*:parent.jar' --child app.jar:child.jar:loser.jar --order child-first"
 	const run, questions = "jarfs run mnt -- spark/bin/spark-submit ", " app.jar 'fields p.Both' 'fields p.Parent' 'setting spark.executor.userClassPathFirst'"
 	s.sh(mount)
 	s.wantSpark(run+questions, "child", "parent", "true")
 
 	out, warnings := s.spark(run + "--master 'local-cluster[1,1,1024]' -c spark.driver.userClassPathFirst=false" + questions)
-	if out != "parent\nparent\ntrue" || !regexp.MustCompile(`parent.jar" is no part of Spark.*\n.*overrules the mount's --order.*\n.*loser.jar", but only YARN`).MatchString(warnings) {
+	if out != "parent\nparent\ntrue" || !regexp.MustCompile(`parent.jar" is no part of Spark.*\n.*overrules the mount's --order.*\n.*loser.jar" has files that`).MatchString(warnings) {
 		t.Errorf("the job printed:\n%s\n%s", out, warnings)
 	}
 	s.refused("jarfs unmount mnt; "+mount+" --protect p; "+run+questions, "--protect changes which classes win")

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,6 +123,33 @@ func TestTheChildGoesInSparksJars(t *testing.T) {
 		want, warning, _ := strings.Cut(c.want, "; ")
 		if got = strings.ReplaceAll(got, dir+"/", ""); got != want || !strings.Contains(strings.Join(warnings, ""), warning) || warning == "" && warnings != nil {
 			t.Errorf("%s: got %q and %q, want %q", c.args, got, warnings, c.want)
+		}
+	}
+}
+
+func TestShippedJarsGiveTheSameClassesInAnyOrder(t *testing.T) {
+	dir := inSparkSite(t)
+	jartest.Write(t, "a.jar", jartest.Deflated(jar.ManifestName, "Class-Path: b.jar\n", "A.class", "", "module-info.class", ""))
+	jartest.Write(t, "b.jar", jartest.Deflated("A.class", "", "META-INF/versions/11/A.class", "", "B.class", "", "META-INF/versions/11/B.class", "", "module-info.class", ""))
+	jartest.Write(t, "c/B.class", nil)
+	jartest.Write(t, "c/C.class", nil)
+	out := shipment{run: sparkRun{dir: dir}, names: map[string]bool{}, classes: map[string]bool{}}
+	for i, want := range []string{"A.class META-INF/MANIFEST.MF module-info.class", "B.class META-INF/versions/11/B.class module-info.class", "C.class"} {
+		path, err := out.add(realFields("a.jar b.jar c")[i])
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, err := jar.Open(path, jar.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer a.Close()
+		var names []string
+		for e := range a.Entries() {
+			names = append(names, e.Name())
+		}
+		if slices.Sort(names); strings.Join(names, " ") != want || len(a.ClassPath()) > 0 {
+			t.Errorf("%s has %q and the Class-Path %q, want %q and none", path, names, a.ClassPath(), want)
 		}
 	}
 }

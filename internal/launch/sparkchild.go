@@ -27,10 +27,18 @@ func (r sparkRun) addChild(submit *submission, settings sparkSettings, driverPat
 		own.names[filepath.Base(path)] = true
 	}
 	out := shipment{run: r, names: own.names}
+	if len(child) > 1 && !settings.keepsOrder() {
+		out.classes = map[string]bool{}
+	}
 	jars := make([]string, len(child))
 	for i, path := range child {
 		if jars[i], err = out.add(path); err != nil {
 			return nil, fmt.Errorf("handing %q to Spark: %w", path, err)
+		}
+	}
+	if out.classes != nil && settings.master != "" {
+		if warnings, err = checkResources(jars, child); err != nil {
+			return nil, err
 		}
 	}
 
@@ -44,7 +52,7 @@ func (r sparkRun) addChild(submit *submission, settings sparkSettings, driverPat
 		submit.application = noApplication
 	}
 	submit.replace("--jars", strings.Join(append(jars, own.others...), ","))
-	return slices.Concat(out.warnings, r.setOrder(submit, settings), r.checkExecutorOrder(settings, child)), nil
+	return slices.Concat(out.warnings, r.setOrder(submit, settings), warnings), nil
 }
 
 // childEntries prefers the flat class path where that has copies of the child's jars: it does when
@@ -89,22 +97,21 @@ func (r sparkRun) setOrder(submit *submission, settings sparkSettings) (warnings
 	return warnings
 }
 
-// checkExecutorOrder is for the executors that fetch their jars from the driver, in a hash table's order.
-func (r sparkRun) checkExecutorOrder(settings sparkSettings, child []string) []string {
-	if len(child) < 2 || settings.inOneJVM() || settings.master == "yarn" {
-		return nil
-	}
+// checkResources warns of what the order of the shipped jars still decides. Each is of that entry of child.
+func checkResources(shipped, child []string) ([]string, error) {
 	var layer resolve.Layer
-	for _, path := range child {
-		if a, err := jar.Open(path, jar.Options{Fence: r.Mount}); err == nil { // Spark says what is wrong with it
-			defer a.Close()
-			layer = append(layer, resolve.Member{Archive: a})
+	for _, path := range shipped {
+		a, err := jar.Open(path, jar.Options{})
+		if err != nil {
+			return nil, err
 		}
+		defer a.Close()
+		layer = append(layer, resolve.Member{Archive: a})
 	}
 	losers := handout.Losers(layer)
 	if i := slices.IndexFunc(layer, func(m resolve.Member) bool { return losers[m.Archive] }); i >= 0 {
-		return []string{fmt.Sprintf("an earlier jar of the child hides files of %q, but only YARN's executors keep the order of --jars, so others may load those; "+
-			"'jarfs conflicts --all' lists them", layer[i].Archive.Path())}
+		return []string{fmt.Sprintf("%q has files that an earlier jar of the child has too, and only YARN's executors keep the order of --jars, "+
+			"so others may find those first; 'jarfs conflicts --all' lists them", child[i])}, nil
 	}
-	return nil
+	return nil, nil
 }

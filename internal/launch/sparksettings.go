@@ -102,3 +102,6 @@ func (s sparkSettings) list(key string) (items []string) {
 func (s sparkSettings) inOneJVM() bool {
 	return s.master == "local" || strings.HasPrefix(s.master, "local[")
 }
+
+// keepsOrder is false for executors that fetch their jars from the driver: they go by a hash table's order.
+func (s sparkSettings) keepsOrder() bool { return s.inOneJVM() || s.master == "yarn" }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"jarfs/internal/handout"
+	"jarfs/resolve"
 	"jarfs/resolve/jar"
 )
 
@@ -21,7 +23,8 @@ var plainPath = regexp.MustCompile(`^[A-Za-z0-9._+/@=~-]+$`)
 type shipment struct {
 	run      sparkRun
 	names    handout.Names
-	dir      string // for copies; each driver of a run has its own
+	classes  map[string]bool // those of the jars so far, or nil if the executors will keep the order
+	dir      string          // for copies; each driver of a run has its own
 	warnings []string
 }
 
@@ -29,10 +32,71 @@ type shipment struct {
 // and never of a link, since Spark would take the name of its target.
 func (s *shipment) add(path string) (string, error) {
 	name := s.names.Take(filepath.Base(path), md5.Sum([]byte(path)))
+	a, err := s.open(path, name)
+	if err != nil {
+		return "", err
+	}
+	defer a.Close()
+
+	// The list has all that a Class-Path names. The driver would have a jar twice if the list had its copy.
+	hidden, linked := s.hiddenIn(a), len(a.ClassPath()) > 0
+	if signers, err := a.Signers(); err != nil {
+		return "", err
+	} else if linked && signers == "" || !linked && len(hidden) > 0 { // a signed manifest can't change
+		return s.create(name, func(w io.Writer) error { return a.WriteRest(w, hidden) })
+	}
 	cached := s.run.Cache != "" && strings.HasPrefix(path, s.run.Cache+"/") // as a jar from HDFS is
-	if name == filepath.Base(path) && plainPath.MatchString(path) && isFile(path) && !cached {
+	if name == filepath.Base(a.Path()) && plainPath.MatchString(path) && !cached {
 		return path, nil
 	}
+	return s.create(name, func(w io.Writer) error {
+		from, err := os.Open(a.Path())
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		_, err = io.Copy(w, from)
+		return err
+	})
+}
+
+// open packs a class directory.
+func (s *shipment) open(path, name string) (*jar.Archive, error) {
+	a, err := jar.Open(path, jar.Options{Fence: s.run.Mount})
+	if err != nil || !a.IsDir() {
+		return a, err
+	}
+	packed, err := s.create(name+".packed", func(w io.Writer) error {
+		warnings, err := handout.Pack(a, w)
+		s.warnings = append(s.warnings, warnings...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return jar.Open(packed, jar.Options{})
+}
+
+// hiddenIn returns the classes to leave out of the next jar, so that the same ones win in any order.
+func (s *shipment) hiddenIn(a *jar.Archive) map[string]bool {
+	if s.classes == nil {
+		return nil
+	}
+	hidden := map[string]bool{}
+	var own []string
+	for e := range a.Entries() {
+		if !resolve.IsClass(e.Name()) || e.Base() == "module-info.class" {
+			continue
+		} else if name, _ := jar.CutVersion(e.Name()); s.classes[name] {
+			hidden[e.Name()] = true
+		}
+		own = append(own, e.Name())
+	}
+	maps.Copy(s.classes, setOf(own))
+	return hidden
+}
+
+func (s *shipment) create(name string, content func(io.Writer) error) (string, error) {
 	if s.dir == "" {
 		dir, err := os.MkdirTemp(s.run.dir, "jars-")
 		if err == nil {
@@ -48,25 +112,5 @@ func (s *shipment) add(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return file.Name(), errors.Join(s.write(file, path), file.Close())
-}
-
-func (s *shipment) write(to io.Writer, path string) error {
-	if isFile(path) {
-		from, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer from.Close()
-		_, err = io.Copy(to, from)
-		return err
-	}
-	classes, err := jar.Open(path, jar.Options{Fence: s.run.Mount})
-	if err != nil {
-		return err
-	}
-	defer classes.Close()
-	warnings, err := handout.Pack(classes, to)
-	s.warnings = append(s.warnings, warnings...)
-	return err
+	return file.Name(), errors.Join(content(file), file.Close())
 }
