@@ -112,7 +112,7 @@ func (s *Server) dispatch(request fuse.Request) {
 		s.run(r, h.slow, func() error { return s.read(r, h) })
 	case *fuse.ReleaseRequest:
 		h := s.handles.remove(r.Handle)
-		s.run(r, h.draft != nil, func() error { return s.release(r, h) })
+		s.run(r, h.draft != nil || h.slow, func() error { return s.release(r, h) })
 	case *fuse.ForgetRequest:
 		s.nodes.forget(r.Node, r.N)
 		r.Respond()

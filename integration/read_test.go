@@ -188,6 +188,17 @@ func TestACachedListingFollowsStaging(t *testing.T) {
 	s.want("jarfs mount mnt --parent parent.jar; "+list, "q\n3000")
 	s.want(list, "q\n3000")
 
+	cached, err := os.Open(s.path("mnt/p/q"))
+	s.must(err)
+	defer cached.Close()
+	pid := s.status().Pid
+	s.withoutServer(pid, func() {
+		s.must(syscall.Kill(pid, syscall.SIGSTOP))
+		if names, err := cached.Readdirnames(0); len(names) != 3000 {
+			t.Errorf("the kernel has %d names: %v", len(names), err)
+		}
+	})
+
 	dir, err := os.Open(s.path("mnt/p/q"))
 	s.must(err)
 	defer dir.Close()

@@ -107,7 +107,9 @@ func writeIndex(w io.Writer, view *resolve.View) error {
 		for _, e := range file.Sources() {
 			_, _ = out.WriteString(origins[e.Archive()])
 		}
-		_ = out.WriteByte('\n')
+		if err := out.WriteByte('\n'); err != nil { // as when head has had enough
+			return err
+		}
 	}
 	return out.Flush()
 }
