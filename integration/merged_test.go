@@ -70,7 +70,7 @@ func TestJarsThatNeedTheirIdentityAreNotMerged(t *testing.T) {
 func TestMergedJarsCanBeScanned(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.classJar("a.jar", "x", "p/q/A é/B", "web/", "", "web/index", "x", jar.ManifestName, "Class-Path: missing.jar\n")
+	s.classJar("a.jar", "x", "p/q/A é/B", "web/", "", "web/index", "x", jar.ManifestName, "Class-Path: missing.jar\nExtension-List: x\n")
 	s.sh(`jarfs mount mnt --parent a.jar --child "$PROBE"; jarfs warm mnt -- java Probe`)
 	s.want("for jar in home/.cache/jarfs/warm/*/{merged-1.jar,1/a.jar}; do jar t < $jar | xargs; done",
 		"META-INF/MANIFEST.MF p/ p/q/ p/q/A.class é/ é/B.class\nMETA-INF/MANIFEST.MF web/ web/index")

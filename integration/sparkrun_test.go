@@ -3,7 +3,6 @@ package integration
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -207,16 +206,12 @@ func TestSparkOnAChildFirstMountWithAnotherParent(t *testing.T) {
 	s.refused("jarfs unmount mnt; "+mount+" --protect p; "+run+questions, "--protect changes which classes win")
 }
 
-func sparkJDK25() string {
-	return cmp.Or(os.Getenv("JARFS_TEST_JDK25"), "/usr/lib/jvm/temurin-25-jdk-amd64")
-}
-
 // Java 25 has more to say about an archive and Spark's module options, and would say it on stdout.
 func TestWarmedSparkOnJDK25(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.installSpark(beyondCore)
-	s.env = append(s.env, "JAVA_HOME="+sparkJDK25())
+	s.env = append(s.env, "JAVA_HOME="+jdk25(t))
 	// Only the application is staged, since this Spark's Hadoop fails on any --jars under Java 25.
 	s.sh("jarfs mount mnt --parent 'spark/jars/*'; cp app.jar mnt/")
 	for _, verb := range []string{"warm", "run"} {

@@ -69,9 +69,19 @@ func merge(ctx context.Context, s *search, keep []string, dir string, progress P
 // writeFront writes a jar of just the first manifest, which is the one that getResource gives.
 func writeFront(w io.Writer, jars []*jar.Archive) error {
 	for _, a := range jars {
-		if _, ok := a.Find(jar.ManifestName); ok {
-			return a.WritePart(w, func(name string) bool { return name == jar.ManifestName })
+		if _, ok := a.Find(jar.ManifestName); !ok {
+			continue
 		}
+		manifest, err := a.Manifest()
+		if err != nil {
+			return err
+		}
+		only := func(name string) bool { return name == jar.ManifestName }
+		if manifest.Main.Get("Extension-List") == "" {
+			return a.WritePart(w, only)
+		}
+		manifest.Main = manifest.Main.With("Extension-List", "").With("Class-Path", "") // or the JVM would not dump
+		return a.WriteCopy(w, manifest, only)
 	}
 	return jar.Write(w, jar.Manifest{}, nil)
 }

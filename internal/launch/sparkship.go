@@ -43,7 +43,7 @@ func (s *shipment) add(path string) (string, error) {
 	if signers, err := a.Signers(); err != nil {
 		return "", err
 	} else if linked && signers == "" || !linked && len(hidden) > 0 { // a signed manifest can't change
-		return s.create(name, func(w io.Writer) error { return a.WriteRest(w, hidden) })
+		return s.create(name, func(w io.Writer) error { return a.WritePart(w, func(name string) bool { return !hidden[name] }) })
 	}
 	cached := s.run.Cache != "" && strings.HasPrefix(path, s.run.Cache+"/") // as a jar from HDFS is
 	if name == filepath.Base(a.Path()) && plainPath.MatchString(path) && !cached {

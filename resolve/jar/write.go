@@ -99,18 +99,17 @@ func (a *Archive) WriteCopy(w io.Writer, manifest Manifest, keep func(name strin
 }
 
 // WritePart writes the entries that keep accepts, as a jar for another directory. So it lacks the index,
-// and the headers that name other jars. A manifest without those stays as it is.
+// and the Class-Path. A manifest without one stays as it is, and so do signatures.
 func (a *Archive) WritePart(w io.Writer, keep func(name string) bool) error {
 	manifest, err := a.Manifest()
 	if err != nil {
 		return err
 	}
 	kept := func(name string) bool { return name != indexName && keep(name) }
-	main := manifest.Main.With("Class-Path", "").With("Extension-List", "")
-	if len(main) == len(manifest.Main) {
+	if manifest.Main.Get("Class-Path") == "" {
 		return a.finishCopy(zip.NewWriter(w), kept)
 	}
-	manifest.Main = main
+	manifest.Main = manifest.Main.With("Class-Path", "")
 	return a.WriteCopy(w, manifest, kept)
 }
 
