@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 
 	"jarfs/internal/source"
 	jarsync "jarfs/sync"
@@ -20,7 +21,7 @@ import (
 // A stateDir is a mount's files:
 //
 //	jarfs.lock      held while a process uses the directory
-//	state.json      replaced by an exchange of names with its spare
+//	state.json      replaced by rename
 //	jars/MD5/NAME   copies that never change; the time of MD5/ is when one was last in use
 //	spool/          drafts
 //	leftover/       the drafts of earlier mounts
@@ -28,11 +29,10 @@ type stateDir struct {
 	path string
 	lock *flock.Flock
 
-	mu          sync.Mutex // keeps sweep from taking a copy that is coming back into use
-	saved       state
-	behind      bool // state.json may differ from saved
-	text        stateText
-	spareIsFree bool
+	mu     sync.Mutex // keeps sweep from taking a copy that is coming back into use
+	saved  state
+	behind bool // state.json may differ from saved
+	text   stateText
 }
 
 const stateFile = "state.json"
@@ -83,7 +83,7 @@ func (d *stateDir) checkOurs() error {
 	if _, err := os.Stat(d.lock.Path()); err == nil {
 		return nil
 	}
-	for _, name := range append([]string{stateFile, spareFile}, subdirs...) {
+	for _, name := range append([]string{stateFile}, subdirs...) {
 		if _, err := os.Lstat(d.join(name)); err == nil {
 			return fmt.Errorf("%s has a %s that jarfs did not make; give --state a directory of its own", d.path, name)
 		}
@@ -95,7 +95,6 @@ func (d *stateDir) close() error {
 	if d.behind {
 		_ = d.store(d.saved) // the file has all that was acknowledged
 	}
-	_ = os.Remove(d.join(spareFile)) // or else the next mount does
 	return d.lock.Close()
 }
 
@@ -157,7 +156,10 @@ func (d *stateDir) save(next state) error {
 func (d *stateDir) store(next state) error {
 	text, err := d.text.encode(next)
 	if err == nil {
-		err = d.replaceState(text)
+		err = renameio.WriteFile(d.join(stateFile), text, 0o600, renameio.WithTempDir(d.path))
+	}
+	if err == nil {
+		err = syncDir(d.path)
 	}
 	if d.behind = err != nil; err == nil {
 		d.saved = next
