@@ -35,18 +35,18 @@ func (s *Status) Plan() launch.Plan {
 	return plan
 }
 
-// ArgsFor returns a new edition of ArgFile for a process. It is made when that opens it, since only
-// then can the archive be known to be right for its Java, and for the jars as they are.
+// ArgsFor returns a new edition of ArgFile for a process that looks it up. Only then can the archive
+// be known to be right for its Java, and for the jars as they are.
 func (w *Workspace) ArgsFor(s *Snapshot, reader uint32) *Report {
-	return w.argsReport(func() []byte { return w.chainStatus(s).Plan().ArgFileFor(reader) })
+	report := w.argsReport(func() []byte { return w.chainStatus(s).Plan().ArgFileFor(reader) })
+	report.Time = s.viewReports[0].Time
+	return report
 }
 
 func (w *Workspace) argsReport(generate func() []byte) *Report {
 	text := sync.OnceValue(generate)
-	report := w.newReport(ArgFile, func(out io.Writer) error {
+	return w.newReport(ArgFile, func(out io.Writer) error {
 		_, err := out.Write(text())
 		return err
 	})
-	report.Costly = true
-	return report
 }
