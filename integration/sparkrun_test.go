@@ -3,6 +3,7 @@ package integration
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 
 	"jarfs/integration/pyspark"
 	"jarfs/internal/jartest"
+	"jarfs/resolve/jar"
 )
 
 // These match the jars that a test has no use for, and that would only make its warming slow.
@@ -31,9 +33,9 @@ func (s *site) installSpark(without string) {
 	s.must(err)
 	s.must(os.MkdirAll(s.path("spark/jars"), 0o755))
 	unwanted := regexp.MustCompile(without)
-	for _, jar := range jars {
-		if name := filepath.Base(jar); !unwanted.MatchString(name) {
-			s.must(os.Symlink(jar, s.path("spark/jars/"+name)))
+	for _, path := range jars {
+		if name := filepath.Base(path); !unwanted.MatchString(name) {
+			s.must(os.Symlink(path, s.path("spark/jars/"+name)))
 		}
 	}
 	for _, dir := range []string{"/bin", "/python"} {
@@ -184,7 +186,41 @@ func TestSparksSettingsKeepTheirPrecedence(t *testing.T) {
 	s.refused("jarfs run mnt -- spark/bin/pyspark --remote sc://127.0.0.1:1", "under Spark Connect")
 	s.write("vendor/spark-submit", "#!/bin/sh\nunset BASH_ENV\nexec spark/bin/spark-submit \"$@\"")
 	s.refused("chmod +x vendor/*; jarfs run mnt -- vendor/spark-submit app.jar", "ran without the mount's jars")
+	s.refused("jarfs run mnt -- vendor/spark-submit --class Missing app.jar", "ran without the mount's jars")
 	s.want("ls tmp | grep jarfs || true", "")
+
+	// So does the one that can't be caught.
+	cmd = s.command("exec " + run + "mnt/app.jar 'resource from' wait")
+	out, err = cmd.StdoutPipe()
+	s.must(err)
+	s.must(cmd.Start())
+	_, err = bufio.NewReader(out).ReadString('\n')
+	s.must(errors.Join(err, cmd.Process.Kill()))
+	_ = cmd.Wait() // it was killed
+	s.await("the driver to end", func() bool { return len(s.processes()) == 0 })
+}
+
+func TestPythonJobsAndSettingsThatCouldLoseTheHook(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.installSpark(beyondCore)
+	// Its Class-Path makes jarfs send a copy, and executors refuse two files of one name that differ.
+	s.classJar("both.jar", "both", "Both", jar.ManifestName, "Class-Path: missing.jar\n", "shipped.py", "word = 'shipped'", "job.py", `
+from pyspark import SparkContext
+sc = SparkContext()
+print(sc._jvm.SparkProbe.fields("Both"), sc.parallelize([0], 1).map(lambda _: __import__("shipped").word).collect())`)
+	s.sh("jarfs mount mnt --parent 'spark/jars/*' --child app.jar:both.jar")
+	s.wantSpark("jarfs run mnt -- spark/bin/spark-submit --master 'local-cluster[1,1,1024]' --py-files both.jar mnt/job.py", "both ['shipped']")
+
+	// A java that only shows what Spark's scripts would have started.
+	s.write("jdk/bin/java", "#!/bin/sh\ncase $* in *launcher.Main*) exec java \"$@\" ;; esac\necho \"${BASH_ENV-none} $*\"")
+	s.write("python", "#!/bin/sh\nexec spark/bin/spark-submit pyspark-shell")
+	s.write("conf/spark-env.sh", "export BASH_ENV=/later")
+	s.sh("chmod +x jdk/bin/java python")
+	for _, launcher := range []string{"pyspark", "spark-shell"} {
+		s.want("env SHELLOPTS=braceexpand JAVA_HOME=$PWD/jdk PYSPARK_DRIVER_PYTHON=./python jarfs run mnt -- spark/bin/"+launcher+
+			" < /dev/null | grep -c '^/later .* --jars [^ ]*app.jar'", "1")
+	}
 }
 
 func TestSparkOnAChildFirstMountWithAnotherParent(t *testing.T) {
@@ -197,9 +233,15 @@ func TestSparkOnAChildFirstMountWithAnotherParent(t *testing.T) {
 	const mount = "jarfs mount mnt --parent 'spark/jars/*:parent.jar' --child app.jar:child.jar:loser.jar --order child-first"
 	const run, questions = "jarfs run mnt -- spark/bin/spark-submit ", " app.jar 'fields p.Both' 'fields p.Parent' 'setting spark.executor.userClassPathFirst'"
 	s.sh(mount)
-	s.wantSpark(run+questions, "child", "parent", "true")
+	// A child-first executor has an order of its own even in the driver's JVM, for the user's jars too.
+	s.classJar("user/0.jar", "user", "p/Both")
+	s.sh("for i in 1 2 3 4 5 6 7; do cp user/0.jar user/$i.jar; done")
+	out, warnings := s.spark(run + "--jars 'user/*.jar'" + questions + " 'executor p.Both'")
+	if out != "child\nparent\ntrue\n[child]" || !strings.Contains(warnings, `loser.jar" has files that`) {
+		t.Errorf("the job printed:\n%s\n%s", out, warnings)
+	}
 
-	out, warnings := s.spark(run + "--master 'local-cluster[1,1,1024]' -c spark.driver.userClassPathFirst=false" + questions)
+	out, warnings = s.spark(run + "--master 'local-cluster[1,1,1024]' -c spark.driver.userClassPathFirst=false" + questions)
 	if out != "parent\nparent\ntrue" || !regexp.MustCompile(`parent.jar" is no part of Spark.*\n.*overrules the mount's --order.*\n.*loser.jar" has files that`).MatchString(warnings) {
 		t.Errorf("the job printed:\n%s\n%s", out, warnings)
 	}

@@ -80,9 +80,14 @@ func runToEnd(ctx context.Context, command launch.Command) error {
 	warn(command.Warnings)
 	cmd := exec.Command(command.Args[0], command.Args[1:]...)
 	cmd.Env = append(os.Environ(), command.Env...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // whoever kills us means the job
 	err := runChild(ctx, cmd)
-	if command.Done != nil {
-		err = cmp.Or(err, command.Done())
+	if command.Done == nil {
+		return err
 	}
-	return err
+	fault := command.Done()
+	if err != nil && fault != nil { // which may be why it failed
+		say(fault.Error())
+	}
+	return cmp.Or(err, fault)
 }

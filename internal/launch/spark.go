@@ -57,7 +57,8 @@ func (p Plan) sparkCommand(args []string) (c Command, err error) {
 	}
 	return Command{Args: args, Env: []string{bashEnv + "=" + r.hookVariable()}, Done: func() (err error) {
 		if !isFile(r.reached()) {
-			err = fmt.Errorf("%s ran without the mount's jars: it must keep BASH_ENV, and end in Spark's own bin/spark-class; name the launcher in $SPARK_HOME/bin", args[0])
+			err = fmt.Errorf("%s did not reach jarfs's hook, so any job ran without the mount's jars: it must keep BASH_ENV, and end in Spark's own bin/spark-class; "+
+				"name the launcher in $SPARK_HOME/bin", args[0])
 		}
 		return errors.Join(err, os.RemoveAll(r.dir))
 	}}, nil

@@ -27,8 +27,11 @@ func (r sparkRun) addChild(submit *submission, settings sparkSettings, driverPat
 		own.names[filepath.Base(path)] = true
 	}
 	out := shipment{run: r, names: own.names}
-	if len(child) > 1 && !settings.keepsOrder() {
+	if !settings.keepsOrder(r.ChildFirst) {
 		out.classes = map[string]bool{}
+		if own.application < 0 && submit.hasFile() {
+			out.visit(localFiles(submit.application), out.remember)
+		}
 	}
 	jars := make([]string, len(child))
 	for i, path := range child {
@@ -42,6 +45,14 @@ func (r sparkRun) addChild(submit *submission, settings sparkSettings, driverPat
 		}
 	}
 
+	for _, item := range own.others {
+		given, err := out.addOwn(item)
+		if err != nil {
+			return nil, fmt.Errorf("handing %q to Spark: %w", item, err)
+		}
+		jars = append(jars, given...)
+	}
+
 	// Spark searches the application first, so one that is further down the mount's order goes in --jars.
 	if own.application == 0 {
 		submit.application, jars = jars[0], jars[1:]
@@ -51,7 +62,7 @@ func (r sparkRun) addChild(submit *submission, settings sparkSettings, driverPat
 		}
 		submit.application = noApplication
 	}
-	submit.replace("--jars", strings.Join(append(jars, own.others...), ","))
+	submit.replace("--jars", strings.Join(jars, ","))
 	return slices.Concat(out.warnings, r.setOrder(submit, settings), warnings), nil
 }
 
@@ -87,10 +98,10 @@ func nameMainClass(submit *submission, path string) error {
 
 // setOrder maps --order to Spark's settings, unless the user has set those.
 func (r sparkRun) setOrder(submit *submission, settings sparkSettings) (warnings []string) {
-	for _, key := range []string{"spark.driver.userClassPathFirst", "spark.executor.userClassPathFirst"} {
+	for _, key := range []string{driverFirst, executorFirst} {
 		if value, set := settings.values[key]; !set && r.ChildFirst {
 			submit.add("--conf", key+"=true")
-		} else if strings.EqualFold(strings.TrimSpace(value), "true") != r.ChildFirst {
+		} else if isTrue(value) != r.ChildFirst {
 			warnings = append(warnings, fmt.Sprintf("%s is %s, which overrules the mount's --order, so other classes may win than the mount shows", key, value))
 		}
 	}

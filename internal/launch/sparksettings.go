@@ -24,6 +24,7 @@ type sparkSettings struct {
 var sparkFlags = map[string]string{
 	"--jars": "spark.jars", "--files": "spark.files", "--master": "spark.master",
 	"--deploy-mode": "spark.submit.deployMode", "--remote": "spark.remote",
+	"--py-files": "spark.submit.pyFiles", "--archives": "spark.archives",
 }
 
 // readSparkSettings goes from the weakest source to the strongest.
@@ -104,4 +105,14 @@ func (s sparkSettings) inOneJVM() bool {
 }
 
 // keepsOrder is false for executors that fetch their jars from the driver: they go by a hash table's order.
-func (s sparkSettings) keepsOrder() bool { return s.inOneJVM() || s.master == "yarn" }
+// One in the driver's JVM asks the driver's loader before those, unless it is child-first.
+func (s sparkSettings) keepsOrder(childFirst bool) bool {
+	if value, set := s.values[executorFirst]; set {
+		childFirst = isTrue(value)
+	}
+	return s.inOneJVM() && !childFirst || s.master == "yarn"
+}
+
+const driverFirst, executorFirst = "spark.driver.userClassPathFirst", "spark.executor.userClassPathFirst"
+
+func isTrue(value string) bool { return strings.EqualFold(strings.TrimSpace(value), "true") }

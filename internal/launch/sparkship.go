@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"jarfs/internal/handout"
@@ -40,6 +41,7 @@ func (s *shipment) add(path string) (string, error) {
 
 	// The list has all that a Class-Path names. The driver would have a jar twice if the list had its copy.
 	hidden, linked := s.hiddenIn(a), len(a.ClassPath()) > 0
+	s.remember(a)
 	if signers, err := a.Signers(); err != nil {
 		return "", err
 	} else if linked && signers == "" || !linked && len(hidden) > 0 { // a signed manifest can't change
@@ -77,23 +79,58 @@ func (s *shipment) open(path, name string) (*jar.Archive, error) {
 	return jar.Open(packed, jar.Options{})
 }
 
+// addOwn returns what to give Spark for an item of the user's --jars: the item as it is spelled, unless
+// its classes could beat earlier ones.
+func (s *shipment) addOwn(item string) (given []string, err error) {
+	paths, clash := localFiles(item), false
+	s.visit(paths, func(a *jar.Archive) { clash = clash || len(s.hiddenIn(a)) > 0 })
+	if !clash {
+		return []string{item}, nil
+	}
+	given = make([]string, len(paths))
+	for i := 0; i < len(paths) && err == nil; i++ {
+		given[i], err = s.add(paths[i])
+	}
+	return given, err
+}
+
+// visit passes over what is no jar, for Spark to say so. It has no work if the order is kept.
+func (s *shipment) visit(paths []string, do func(*jar.Archive)) {
+	if s.classes == nil {
+		return
+	}
+	for _, path := range jarsIn(paths) {
+		if a, err := jar.Open(path, jar.Options{}); err == nil {
+			do(a)
+			a.Close()
+		}
+	}
+}
+
+func classesOf(a *jar.Archive) (names []string) {
+	for e := range a.Entries() {
+		if resolve.IsClass(e.Base()) && e.Base() != "module-info.class" {
+			names = append(names, e.Name())
+		}
+	}
+	return names
+}
+
 // hiddenIn returns the classes to leave out of the next jar, so that the same ones win in any order.
 func (s *shipment) hiddenIn(a *jar.Archive) map[string]bool {
 	if s.classes == nil {
 		return nil
 	}
-	hidden := map[string]bool{}
-	var own []string
-	for e := range a.Entries() {
-		if !resolve.IsClass(e.Name()) || e.Base() == "module-info.class" {
-			continue
-		} else if name, _ := jar.CutVersion(e.Name()); s.classes[name] {
-			hidden[e.Name()] = true
-		}
-		own = append(own, e.Name())
+	return setOf(slices.DeleteFunc(classesOf(a), func(stored string) bool {
+		name, _ := jar.CutVersion(stored)
+		return !s.classes[name]
+	}))
+}
+
+func (s *shipment) remember(a *jar.Archive) {
+	if s.classes != nil {
+		maps.Copy(s.classes, setOf(classesOf(a)))
 	}
-	maps.Copy(s.classes, setOf(own))
-	return hidden
 }
 
 func (s *shipment) create(name string, content func(io.Writer) error) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"jarfs/internal/handout"
 	"jarfs/internal/source"
 	"jarfs/resolve"
+	jarsync "jarfs/sync"
 )
 
 // userJars are those that the user gave Spark, set against the child's.
@@ -46,7 +47,11 @@ func (r sparkRun) readUserJars(submit *submission, settings sparkSettings, child
 		}
 		own.others = append(own.others, others...)
 	}
-	for _, item := range slices.Concat(own.others, settings.list("spark.files"), settings.list("spark.yarn.dist.jars")) {
+	others := slices.Clone(own.others)
+	for _, key := range []string{"files", "archives", "submit.pyFiles", "yarn.dist.jars", "yarn.dist.files", "yarn.dist.archives"} {
+		others = append(others, settings.list("spark."+key)...) // which all land in one directory of an executor
+	}
+	for _, item := range others {
 		own.reserve(item)
 	}
 	return own, nil
@@ -77,7 +82,7 @@ func (r sparkRun) findInChild(path string, child []string) (int, error) {
 	}
 	path = found[0]
 	name := filepath.Base(path)
-	if filepath.Dir(path) == r.Mount && name != resolve.PathingJar && isFile(path) {
+	if filepath.Dir(path) == r.Mount && name != resolve.PathingJar && jarsync.IsJar(name) && isFile(path) {
 		i := slices.IndexFunc(r.Staged, func(staged string) bool { return filepath.Base(staged) == name })
 		if i < 0 {
 			return -1, fmt.Errorf("%q was not a staged jar when the command began", path)

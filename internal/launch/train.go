@@ -40,7 +40,7 @@ func (p Plan) train(jvm JVM, shared []string) (JVM, error) {
 // trained returns the JVM that ran, and the classes that its own loaders loaded.
 func (p Plan) trained() (r *record, classes string, err error) {
 	if r, err = readRecord(p.trainedRecord()); errors.Is(err, errCold) {
-		return nil, "", errors.New("the command started no JVM on this machine, so there is nothing to warm")
+		return nil, "", errors.New("the command started no job on this machine, so there is nothing to warm")
 	} else if err != nil {
 		return nil, "", err
 	}
