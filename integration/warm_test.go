@@ -253,6 +253,8 @@ func TestAClassPathTooLongForACommandLineRuns(t *testing.T) {
 	}
 	s.sh(`jarfs mount mnt --parent 'lib/*' --child "$PROBE"; jarfs warm mnt -- java Probe 'fields own699.C'`)
 	s.wantArchived("jarfs run mnt -- java", "own699.C", true)
+	// A jar that jarfs can't open is not one that the JVM would skip.
+	s.refused("ulimit -n 300; jarfs warm mnt -- java -version", "too many open files")
 	// All the jars share this package, and each has a version of its own.
 	s.want("for i in 1 699; do jarfs run mnt -- java Probe \"version p.C$i\"; done", "1\n699")
 }

@@ -60,12 +60,12 @@ func (l layout) checkDirectories(classPath []string) error {
 
 // checkLinks makes sure that no later jar leads the JVM to one that was merged: it would have it twice.
 func (l layout) checkLinks(later []string, options jar.Options) error {
-	s := follow(later, options)
+	s, err := follow(later, options)
 	defer s.close()
 	for _, a := range s.jars {
 		if _, merged := l.Sides[a.Path()]; merged {
 			return fmt.Errorf("the manifest of a child's jar has the parent's %q in its Class-Path", a.Path())
 		}
 	}
-	return nil
+	return err
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -22,10 +23,11 @@ type search struct {
 
 	options jar.Options
 	byPath  map[string]*jar.Archive
+	err     error
 }
 
-// follow opens the jars among entries. The caller closes the result.
-func follow(entries []string, options jar.Options) *search {
+// follow opens the jars among entries. The caller closes the result, even after an error.
+func follow(entries []string, options jar.Options) (*search, error) {
 	s := &search{targets: map[string]string{}, linked: map[string]bool{}, options: options, byPath: map[string]*jar.Archive{}}
 	var listed []*jar.Archive
 	for _, path := range jarsIn(entries) {
@@ -37,15 +39,17 @@ func follow(entries []string, options jar.Options) *search {
 	for _, p := range (resolve.Chain{Child: layer}).Order() {
 		s.jars = append(s.jars, p.Archive)
 	}
-	return s
+	return s, s.err
 }
 
 func (s *search) open(path string) *jar.Archive {
 	a, known := s.byPath[path]
 	if !known {
 		var err error
-		if a, err = jar.Open(path, s.options); err != nil {
+		if a, err = jar.Open(path, s.options); errors.Is(err, jar.ErrCorrupt) || errors.Is(err, jar.ErrSkipped) {
 			s.skipped = append(s.skipped, path)
+		} else if err != nil { // trouble of our own; to pass over the jar would change the winners
+			s.err = err
 		}
 		s.byPath[path] = a
 	}

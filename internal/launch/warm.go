@@ -81,8 +81,11 @@ const layoutFile = "layout.json"
 // mergeOnce fills in r, and returns the directory of its jars. That is named for what they are made of.
 func (p Plan) mergeOnce(ctx context.Context, r *record, keep []string, progress Progress) (dir string, err error) {
 	progress("reading the jars", 0)
-	s := follow(r.Shared, p.jarOptions(r.jdk))
+	s, err := follow(r.Shared, p.jarOptions(r.jdk))
 	defer s.close()
+	if err != nil {
+		return "", err
+	}
 	r.Sources, r.Targets = s.paths(), s.targets
 	if r.Sums, err = p.sums(r.Sources); err != nil {
 		return "", err

@@ -136,10 +136,8 @@ func (a *Archive) ChangedSince(t time.Time) bool {
 // Unnamed returns the name of a file that was left out because no directory could hold it, or "".
 func (a *Archive) Unnamed() string { return a.unnamed }
 
-// FindAtTop returns the file of that name that is in no directory.
-func (a *Archive) FindAtTop(name string) (Entry, bool) { return Dir{a, &a.dirs[0]}.Find(name) }
-
-// Find returns the file of that name. It searches the directories in turn, and so is not for many names.
+// Find returns the file of that name. It tries the top first, and then each directory in turn, so it
+// is not for many names.
 func (a *Archive) Find(name string) (Entry, bool) {
 	for dir := range a.Dirs() {
 		if dir.Path() == path.Dir(name) {

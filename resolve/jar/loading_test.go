@@ -32,7 +32,7 @@ func TestWhatAManifestMeansToALoader(t *testing.T) {
 		got := "skipped"
 		if err == nil {
 			got = fmt.Sprint(a.ClassPath())
-			if _, ok := a.FindAtTop("r"); ok {
+			if _, ok := a.Find("r"); ok {
 				got += " versioned"
 			}
 			if a.ManifestFault() != nil {

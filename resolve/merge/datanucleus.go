@@ -24,7 +24,7 @@ func findHost(copies []jar.Entry) int {
 		if e.Archive().Bundle() != hostBundle {
 			return false
 		}
-		_, ok := e.Archive().FindAtTop(pluginsName)
+		_, ok := e.Archive().Find(pluginsName)
 		return ok
 	})
 }

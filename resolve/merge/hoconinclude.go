@@ -13,7 +13,7 @@ var include = regexp.MustCompile(`\binclude\s+(?:required\(\s*)?(?:classpath\(\s
 // Config then reads that name from every jar. Other files that end in .conf need not be HOCON at all.
 func isIncluded(e jar.Entry) bool {
 	for _, name := range []string{"reference.conf", "application.conf"} {
-		settings, ok := e.Archive().FindAtTop(name)
+		settings, ok := e.Archive().Find(name)
 		if !ok || settings.Size() > maxSize {
 			continue
 		}
