@@ -91,6 +91,7 @@ func TestASiteIsReadAsHadoopReadsIt(t *testing.T) {
 	}
 	// A small stack, since Hadoop follows a cycle of includes until that overflows.
 	hadoop := exec.Command("java", "-Xss256k", "-XX:TieredStopAtLevel=1", "-cp", jars+"/*", "testdata/Get.java")
+	hadoop.Env = append(hadoop.Environ(), "LC_ALL=C.UTF-8")
 	var dirs []string
 	for _, c := range cases {
 		dirs = append(dirs, writeFiles(t, c.files...))
