@@ -6,12 +6,21 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"jarfs/internal/launch"
 )
+
+// The signal that a process asked to get at its parent's death belongs to its first thread. So that
+// is the one to become another program, and only init can hold on to it.
+func init() {
+	if len(os.Args) > 1 && (os.Args[1] == "run" || os.Args[1] == launch.SparkDriverCommand) {
+		runtime.LockOSThread()
+	}
+}
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
