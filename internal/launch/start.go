@@ -80,8 +80,9 @@ func (p Plan) records() (paths []string) {
 		return nil
 	}
 	files, _ := os.ReadDir(p.recordDir()) // nothing was ever warmed
+	prefix := p.recordPrefix()
 	for _, file := range files {
-		if path := filepath.Join(p.recordDir(), file.Name()); strings.HasPrefix(path, p.recordPrefix()) {
+		if path := filepath.Join(p.recordDir(), file.Name()); strings.HasPrefix(path, prefix) {
 			paths = append(paths, path)
 		}
 	}
