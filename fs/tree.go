@@ -3,6 +3,7 @@ package fs
 import (
 	"errors"
 	"path"
+	"syscall"
 
 	"bazil.org/fuse"
 
@@ -112,7 +113,8 @@ func (s *Server) invalidate(before, after *resolve.View) {
 }
 
 func (s *Server) notified(err error) {
-	if err != nil && !errors.Is(err, fuse.ErrNotCached) {
+	unmounted := errors.Is(err, syscall.ENODEV) || errors.Is(err, syscall.EBADF) // a rescan can come at any time
+	if err != nil && !unmounted && !errors.Is(err, fuse.ErrNotCached) {
 		s.log.Error("invalidating the kernel's cache", "cause", err)
 	}
 }

@@ -41,6 +41,12 @@ type Place struct {
 	Layer int // an index of Parents, or len(Parents) for the child
 }
 
+// Equal reports whether two chains have the same archives in the same roles.
+func (c Chain) Equal(d Chain) bool {
+	return slices.EqualFunc(c.Parents, d.Parents, slices.Equal) && slices.Equal(c.Child, d.Child) &&
+		c.ChildFirst == d.ChildFirst && slices.Equal(c.Protect, d.Protect)
+}
+
 // places yields every member, in the order in which the loaders ask them.
 func (c Chain) places() iter.Seq[Place] {
 	return func(yield func(Place) bool) {

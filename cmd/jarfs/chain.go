@@ -51,7 +51,7 @@ type openChain struct {
 	view     *resolve.View
 	warnings []string          // never nil
 	fetched  map[string]string // as source.Loaders has it
-	stale    bool              // a jar is no longer what the mount shows
+	outdated bool              // as workspace.Status has it
 
 	library     string // the mount's, or ""
 	replication int
@@ -87,17 +87,18 @@ func openMounted(given string) (c openChain, err error) {
 	if err != nil {
 		return c, err
 	}
-	status, err := readStatus(mount)
-	if err != nil {
-		return c, err
+	// A jar that has just gone, or is half written, is about to leave the mount's list.
+	const patience = 3 * time.Second
+	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+		status, err := readStatus(mount)
+		if err != nil {
+			return c, err
+		}
+		chain, err := status.Chain()
+		if err == nil {
+			return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication}, nil
+		} else if time.Since(start) > patience {
+			return c, fmt.Errorf("opening the mount's jars: %w", err)
+		}
 	}
-	chain, changed, err := status.Chain()
-	if err != nil {
-		return c, fmt.Errorf("the mount's jars have changed, so mount again: %w", err)
-	}
-	c = openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, len(changed) > 0, status.Library, status.Replication}
-	for _, path := range changed {
-		c.warnings = append(c.warnings, fmt.Sprintf("%q has changed since it was mounted; the tree has it as it was until you mount again", path))
-	}
-	return c, nil
 }

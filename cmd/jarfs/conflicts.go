@@ -81,8 +81,8 @@ func (f *conflictsFlags) run() error {
 		return err
 	case report.Failures() > 0:
 		return finding{errors.New("a child or staged jar is in a conflict of differing classes; --ignore accepts a known one")}
-	case chain.stale:
-		return errors.New("the jars that the tree shows are gone, and can't be checked; mount again")
+	case chain.outdated:
+		return errors.New("the mount's list of jars is out of date, so the check can't pass; mend what the warning names")
 	}
 	return nil
 }

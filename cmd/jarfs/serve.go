@@ -41,13 +41,20 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE) // the mount outlives its terminal and its caller
+	signal.Ignore(syscall.SIGPIPE) // the mount outlives its caller
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
 	server, err := jarfuse.Mount(ws, log)
 	if err != nil {
 		return err
 	}
 	done := make(chan error, 1)
 	go func() { done <- server.Serve() }()
+	go func() {
+		for range hangups {
+			ws.Reindex()
+		}
+	}()
 	ready(ws.Warnings(libraryPatience))
 	returnMemory()
 

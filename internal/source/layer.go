@@ -16,14 +16,15 @@ type entry struct {
 }
 
 // openClassPath expands the patterns from Parse, and indexes what they name. It skips what the JVM
-// would skip, with a warning for each. A class path that is left with nothing is an error.
+// would skip, with a warning for each. A class path that is left with nothing is an error,
+// but for a rescan: a build empties its directories before it fills them.
 func (o *opener) openClassPath(patterns []string) (entries []entry, err error) {
 	earlier := len(o.warnings)
 	var paths []string
 	for _, pattern := range patterns {
 		found, remote := o.fetched[pattern]
 		if !remote {
-			found.paths, found.skipped = disk.expand(pattern)
+			found.paths, found.skipped = o.trail.tree().expand(pattern)
 		}
 		if found.skipped != nil {
 			if err := o.skip(pattern, found.skipped); err != nil {
@@ -47,7 +48,7 @@ func (o *opener) openClassPath(patterns []string) (entries []entry, err error) {
 			entries = append(entries, entry{filepath.Base(paths[i]), a})
 		}
 	}
-	if len(entries) == 0 {
+	if len(entries) == 0 && o.earlier == nil {
 		return nil, fmt.Errorf("nothing on the class path can be used:\n  %s", strings.Join(o.warnings[earlier:], "\n  "))
 	}
 	return entries, nil

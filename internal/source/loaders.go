@@ -3,8 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -27,6 +25,7 @@ type Loaders struct {
 	Indexed  time.Time         // before any jar was read
 	Fetched  map[string]string // for the real path of each jar from HDFS, its URL
 
+	layers Layers
 	chain  resolve.Chain // without its child
 	child  []entry
 	opener *opener
@@ -36,10 +35,38 @@ type Loaders struct {
 // The timeout is for their entries on HDFS.
 func (l Layers) Open(mount string, timeout time.Duration) (_ *Loaders, err error) {
 	o := newOpener(jar.Options{Release: l.Release.Version, Fence: mount})
-	if o.fetched, err = fetch(append(slices.Concat(l.Parents...), l.Child...), timeout); err != nil {
+	if o.fetched, err = l.Fetch(timeout); err != nil {
 		return nil, err
 	}
-	loaders := &Loaders{Indexed: time.Now(), chain: resolve.Chain{ChildFirst: l.ChildFirst, Protect: l.Protect}, opener: o}
+	return l.open(o)
+}
+
+// Fetch brings the layers' entries on HDFS into the cache.
+func (l Layers) Fetch(timeout time.Duration) (Fetched, error) {
+	return fetch(append(slices.Concat(l.Parents...), l.Child...), timeout)
+}
+
+// Rescan opens the layers again, and shares with l the jars that have not changed.
+func (l *Loaders) Rescan() (*Loaders, error) { return l.layers.open(l.opener.successor()) }
+
+// Reindex is Rescan that trusts no file's times, and has other entries from HDFS unless fetched is nil.
+func (l *Loaders) Reindex(fetched Fetched) (*Loaders, error) {
+	o := l.opener.successor()
+	if o.reindex = true; fetched != nil {
+		o.fetched = fetched
+	}
+	return l.layers.open(o)
+}
+
+func (o *opener) successor() *opener {
+	next := newOpener(o.options)
+	next.earlier, next.fetched = o, o.fetched
+	return next
+}
+
+func (l Layers) open(o *opener) (_ *Loaders, err error) {
+	defer func() { o.earlier = nil }() // or each would keep all before it
+	loaders := &Loaders{Indexed: time.Now(), layers: l, chain: resolve.Chain{ChildFirst: l.ChildFirst, Protect: l.Protect}, opener: o}
 	loaders.Fetched = map[string]string{}
 	for _, found := range o.fetched {
 		for i, path := range found.paths {
@@ -64,70 +91,6 @@ func (l Layers) Open(mount string, timeout time.Duration) (_ *Loaders, err error
 		loaders.Warnings = append(loaders.Warnings, "--protect has no effect without --order child-first")
 	}
 	return loaders, nil
-}
-
-// A Staged jar is a copy that joins the child loader, with what its manifest names.
-type Staged struct {
-	Archive  *jar.Archive
-	Warnings []string
-
-	replaces *jar.Archive // the child's entry of the same file name, or nil
-	linked   map[string]*jar.Archive
-}
-
-// OpenStaged returns for the path of each copy the jar or the error.
-func (l *Loaders) OpenStaged(paths ...string) ([]*Staged, []error) {
-	staged, errs := make([]*Staged, len(paths)), make([]error, len(paths))
-	inParallel(len(paths), func(i int) { staged[i], errs[i] = l.openStaged(paths[i]) })
-	return staged, errs
-}
-
-func (l *Loaders) openStaged(path string) (*Staged, error) {
-	a, err := jar.Open(path, l.opener.options)
-	if err != nil {
-		return nil, err
-	}
-	s, o := &Staged{Archive: a}, newOpener(l.opener.options)
-	if i := slices.IndexFunc(l.child, func(e entry) bool { return e.name == filepath.Base(path) }); i >= 0 {
-		s.replaces = l.child[i].archive
-	}
-	if o.admit(a); len(a.ClassPath()) > 0 {
-		maps.Copy(o.byPath, l.opener.byPath)
-		x := resolve.Expander{Open: o.follow, Staged: map[*jar.Archive]*jar.Archive{a: s.replaces}}
-		if _, err := x.Expand([]*jar.Archive{a}); err != nil {
-			return nil, err
-		}
-	}
-	s.Warnings, s.linked = o.warnings, o.linked
-	return s, nil
-}
-
-// Chain puts the staged jars in the child loader: in the place of an entry of the same name, or else
-// after its own entries. It touches no file.
-func (l *Loaders) Chain(staged ...*Staged) resolve.Chain {
-	classPath := archivesOf(l.child)
-	x := resolve.Expander{Staged: make(map[*jar.Archive]*jar.Archive, len(staged))}
-	ofStaged := map[string]*jar.Archive{}
-	for _, s := range staged {
-		if x.Staged[s.Archive] = s.replaces; s.replaces == nil {
-			classPath = append(classPath, s.Archive)
-		}
-		for path, a := range s.linked {
-			if ofStaged[path] == nil {
-				ofStaged[path] = a
-			}
-		}
-	}
-	x.Open = func(_ *jar.Archive, paths []string) ([]*jar.Archive, error) {
-		found := make([]*jar.Archive, len(paths))
-		for i, path := range paths {
-			found[i] = cmp.Or(ofStaged[path], l.opener.linked[path])
-		}
-		return found, nil
-	}
-	chain := l.chain
-	chain.Child, _ = x.Expand(classPath) // only Open could fail
-	return chain
 }
 
 // Reopen indexes paths that were a chain before, and so must all still be there.

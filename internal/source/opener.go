@@ -19,12 +19,16 @@ type opener struct {
 	options  jar.Options
 	byPath   map[string]*jar.Archive
 	linked   map[string]*jar.Archive // what Class-Path headers name, by their path for it; nil if skipped
-	fetched  map[string]matches      // by hdfs: pattern
+	fetched  Fetched
 	warnings []string
+
+	trail   trail
+	earlier *opener // nil, but during a rescan
+	reindex bool    // nothing of earlier's is kept
 }
 
 func newOpener(options jar.Options) *opener {
-	return &opener{options: options, byPath: map[string]*jar.Archive{}, linked: map[string]*jar.Archive{}}
+	return &opener{options: options, byPath: map[string]*jar.Archive{}, linked: map[string]*jar.Archive{}, trail: newTrail(options)}
 }
 
 func inParallel(n int, work func(i int)) {
@@ -41,11 +45,11 @@ func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
 	archives, errs := make([]*jar.Archive, len(paths)), make([]error, len(paths))
 	inParallel(len(paths), func(i int) {
 		var path string
-		if path, errs[i] = o.options.RealPath(paths[i]); errs[i] != nil {
+		if path, errs[i] = o.trail.visit(paths[i]); errs[i] != nil {
 			return
 		}
 		if archives[i] = o.byPath[path]; archives[i] == nil {
-			archives[i], errs[i] = jar.Open(path, o.options)
+			archives[i], errs[i] = o.index(path)
 		}
 	})
 	for i, a := range archives {
@@ -56,14 +60,34 @@ func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
 			o.byPath[a.Path()] = a
 			o.admit(a)
 		} else if first != a { // as in lib/app.jar:lib/*, the usual way to put one jar first
-			archives[i] = first
-			_ = a.Close()
+			if archives[i] = first; o.earlier == nil { // or a view may still have it
+				_ = a.Close()
+			}
 		}
 		if !FitsClassPath(a.Path()) {
 			errs[i] = fmt.Errorf("%w %q, because of the ':' or line break in it; move or rename it", errUnfit, a.Path())
 		}
 	}
 	return archives, errs
+}
+
+// index takes a real path. In a rescan it keeps what has not changed, and is wary of a jar that has.
+func (o *opener) index(path string) (*jar.Archive, error) {
+	if o.earlier == nil {
+		return jar.Open(path, o.options)
+	}
+	old := o.earlier.byPath[path]
+	unchanged := old != nil && o.earlier.trail.states[path] == jar.StateOf(path) && old.Current()
+	if unchanged && !o.reindex {
+		return old, nil
+	}
+	a, err := jar.Open(path, o.options)
+	if err == nil && !unchanged && !a.IsDir() {
+		if err := a.CheckWritten(); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	return a, err
 }
 
 func (o *opener) admit(a *jar.Archive) {
@@ -103,7 +127,7 @@ func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 
 // isOfItsKind reports whether path is there, and ends in a slash just if it is a directory.
 func (o *opener) isOfItsKind(path string) bool {
-	resolved, err := o.options.RealPath(path)
+	resolved, err := o.trail.visit(path)
 	if err != nil {
 		return false
 	}

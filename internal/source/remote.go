@@ -19,6 +19,9 @@ import (
 // onHDFS splits a URL into its cluster and its path. It takes viewfs too, for the store to refuse with advice.
 var onHDFS = regexp.MustCompile(`(?s)^((?i:hdfs|viewfs):(?://[^/]*)?)(/.*)?$`)
 
+// Fetched has the local copies for each hdfs: pattern.
+type Fetched map[string]matches
+
 // matches are the local files for a pattern.
 type matches struct {
 	paths   []string
@@ -28,7 +31,7 @@ type matches struct {
 
 // fetch brings what the hdfs: patterns name into the cache. A jar that is missing is skipped, as on a
 // disk. One that is out of reach is an error, since to skip it would change the winners.
-func fetch(patterns []string, timeout time.Duration) (map[string]matches, error) {
+func fetch(patterns []string, timeout time.Duration) (Fetched, error) {
 	type download struct {
 		from          *cluster
 		pattern, path string
@@ -36,7 +39,7 @@ func fetch(patterns []string, timeout time.Duration) (map[string]matches, error)
 		missing       bool
 	}
 	var downloads []download
-	fetched, clusters := map[string]matches{}, map[string]*cluster{}
+	fetched, clusters := Fetched{}, map[string]*cluster{}
 	for _, pattern := range patterns {
 		parts := onHDFS.FindStringSubmatch(pattern)
 		if _, done := fetched[pattern]; done || parts == nil {

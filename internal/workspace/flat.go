@@ -52,6 +52,13 @@ func (w *Workspace) flatten(s *Snapshot) error {
 		w.addGenerated(s, id)
 	}
 	s.flat.places = s.View.Chain().ClassPath()
+	if len(s.flat.places) == 0 { // the JVM would take an empty class path for the working directory
+		id, err := w.dir.keepGenerated("jarfs-empty.jar", func(out io.Writer) error { return jar.Write(out, jar.Manifest{}, nil) })
+		if err != nil {
+			return err
+		}
+		w.addGenerated(s, id)
+	}
 	s.flat.paths, s.flat.urls = slices.Grow(s.flat.paths, len(s.flat.places)), slices.Grow(s.flat.urls, len(s.flat.places))
 	oldURLs := old.urls[len(old.urls)-len(old.places):]
 	for i, p := range s.flat.places {

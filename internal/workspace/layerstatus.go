@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"jarfs/internal/source"
@@ -35,16 +34,15 @@ func describeLayer(role string, given []string, layer resolve.Layer) LayerStatus
 	return status
 }
 
-// Chain opens the mount's jars again, in another process. It also returns the paths of those that
-// have changed since the mount indexed them.
-func (s *Status) Chain() (chain resolve.Chain, changed []string, err error) {
+// Chain opens the mount's jars again, in another process.
+func (s *Status) Chain() (chain resolve.Chain, err error) {
 	var paths []string
 	for _, layer := range s.Layers {
 		paths = append(paths, layer.Entries...)
 	}
 	archives, err := source.Reopen(paths, jar.Options{Release: s.Release, Fence: s.Mount})
 	if err != nil {
-		return chain, nil, err
+		return chain, err
 	}
 	byPath, staged := map[string]*jar.Archive{}, map[string]bool{}
 	for i, path := range paths {
@@ -59,9 +57,6 @@ func (s *Status) Chain() (chain resolve.Chain, changed []string, err error) {
 		var layer resolve.Layer
 		for _, path := range status.Entries {
 			layer = append(layer, resolve.Member{Archive: byPath[path], Via: byPath[status.Via[path]], Staged: staged[path]})
-			if !staged[path] && byPath[path].ChangedSince(s.Indexed) {
-				changed = append(changed, path)
-			}
 		}
 		if status.Role == "parent" {
 			chain.Parents = append(chain.Parents, layer)
@@ -69,7 +64,7 @@ func (s *Status) Chain() (chain resolve.Chain, changed []string, err error) {
 			chain.Child = layer
 		}
 	}
-	return chain, slices.Compact(changed), nil
+	return chain, nil
 }
 
 func (l LayerStatus) summary() string {

@@ -92,7 +92,7 @@ func (w *Workspace) republish(ctx context.Context, name string) error {
 		s.unreachable = ""
 		for i := range s.state.Staged { // unless it was removed meanwhile
 			if s.state.Staged[i].Name == name {
-				s.state.Staged[i] = j
+				s.state.Staged[i].Result, s.state.Staged[i].Library = j.Result, j.Library
 			}
 		}
 	})

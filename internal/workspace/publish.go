@@ -114,7 +114,7 @@ func (d *Draft) admit(j jarsync.Jar, existed bool) (_ Staged, kept *jarsync.Dige
 	} else if staged, ok := w.Snapshot().FindStaged(j.Name); ok && staged.MD5 == j.MD5 {
 		return staged, &j.MD5, nil
 	}
-	opened, errs := w.loaders.OpenStaged(w.dir.copyPath(j.MD5, j.Name))
+	opened, errs := w.Snapshot().loaders.OpenStaged(w.dir.copyPath(j.MD5, j.Name))
 	return Staged{Name: j.Name, MD5: j.MD5, Size: j.Size, Time: time.Now(), opened: opened[0]}, &j.MD5, errs[0]
 }
 

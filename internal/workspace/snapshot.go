@@ -13,6 +13,8 @@ import (
 type Snapshot struct {
 	View *resolve.View
 
+	loaders     *source.Loaders
+	outdated    string // why the last rescan failed
 	flat        flat
 	hidden      func() []string // the warnings about staged jars that others hide
 	state       state
@@ -36,9 +38,12 @@ func (s *Snapshot) FindStaged(name string) (Staged, bool) {
 }
 
 func (w *Workspace) chainWarnings(s *Snapshot) []string {
-	warnings := slices.Concat(w.loaders.Warnings, w.config.Release.Warnings(s.View.Order()))
+	warnings := slices.Concat(s.loaders.Warnings, w.config.Release.Warnings(s.View.Order()))
 	for _, j := range s.state.Staged {
 		warnings = append(warnings, j.opened.Warnings...)
+	}
+	if s.outdated != "" {
+		warnings = append(warnings, s.outdated)
 	}
 	return warnings
 }
@@ -51,13 +56,26 @@ func (w *Workspace) allWarnings(s *Snapshot) []string {
 	return warnings
 }
 
-// resolve makes the views of s show the jars that its state has.
-func (w *Workspace) resolve(s *Snapshot) error {
-	staged := make([]*source.Staged, len(s.state.Staged))
+func (s *Snapshot) opened() []*source.Staged {
+	opened := make([]*source.Staged, len(s.state.Staged))
 	for i, j := range s.state.Staged {
-		staged[i] = j.opened
+		opened[i] = j.opened
 	}
-	view := s.View.With(w.loaders.Chain(staged...))
+	return opened
+}
+
+// resolve makes the views of s show its loaders, and the jars that its state has.
+func (w *Workspace) resolve(s *Snapshot) (err error) {
+	for i, j := range s.state.Staged {
+		if s.state.Staged[i].opened, err = s.loaders.Adopt(j.opened); err != nil {
+			return err
+		}
+	}
+	chain := s.loaders.Chain(s.opened()...)
+	if s.viewReports != nil && chain.Equal(s.View.Chain()) {
+		return nil
+	}
+	view := s.View.With(chain)
 	s.View = view
 	if err := w.flatten(s); err != nil {
 		return err
@@ -88,7 +106,11 @@ func (w *Workspace) commit(change func(*Snapshot)) error {
 func (w *Workspace) note(change func(*Snapshot)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	next := w.changed(change)
+	w.show(w.changed(change))
+}
+
+// show is the second half of note. The caller holds w.mu.
+func (w *Workspace) show(next *Snapshot) {
 	if !w.config.ReadOnly {
 		if err := w.dir.save(next.state); err != nil {
 			w.log.Error("saving the state", "cause", err)

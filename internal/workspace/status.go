@@ -38,7 +38,8 @@ type Status struct {
 	Failed    []FailedStatus `json:"failed"`
 	Warnings  []string       `json:"warnings"`
 
-	ChainWarnings []string `json:"chainWarnings"` // those about what the loaders read
+	ChainWarnings []string `json:"chainWarnings"`      // those about what the loaders read
+	Outdated      bool     `json:"outdated,omitempty"` // the layers have changed, and can't be read; a warning says why
 
 	Fetched     map[string]string `json:"fetched"` // for each entry that is a copy of a jar on HDFS, its URL
 	Replication int               `json:"replication,omitempty"`
@@ -105,7 +106,7 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Order:     chain.Order,
 		Protect:   append([]string{}, w.config.Protect...),
 		Release:   w.config.Release.Version,
-		Indexed:   w.loaders.Indexed,
+		Indexed:   s.loaders.Indexed,
 		Layers:    chain.Layers,
 		Staged:    []StagedStatus{},
 		Uploading: slices.Compact(append([]string{}, slices.Sorted(slices.Values(s.uploading))...)),
@@ -113,7 +114,8 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
 
 		ChainWarnings: append([]string{}, w.chainWarnings(s)...),
-		Fetched:       w.loaders.Fetched,
+		Outdated:      s.outdated != "",
+		Fetched:       s.loaders.Fetched,
 		Replication:   w.config.Replication,
 		ClassPath:     chain.ClassPath,
 		Cache:         chain.Cache,

@@ -43,11 +43,11 @@ type Workspace struct {
 	log     *slog.Logger
 	dir     *stateDir
 	library *jarsync.Library
-	loaders *source.Loaders
 
-	current atomic.Pointer[Snapshot]
-	mu      sync.Mutex // orders the changes to current; never held while waiting for the library
-	onSwap  func(before, after *resolve.View)
+	current  atomic.Pointer[Snapshot]
+	mu       sync.Mutex // orders the changes to current; never held while waiting for the library
+	onSwap   func(before, after *resolve.View)
+	scanning sync.Mutex // taken before mu
 
 	drafts     drafts
 	publishing nameLocks // so that the library and the view agree on which copy came last
@@ -83,10 +83,10 @@ func (w *Workspace) load() error {
 		return fmt.Errorf("--library: %w", err)
 	}
 	w.respell(saved.Staged)
-	if w.loaders, err = w.config.Open(w.config.Mount, w.config.Timeout); err != nil {
+	s := &Snapshot{View: resolve.NewView(resolve.Chain{}, cacheBytes), state: saved}
+	if s.loaders, err = w.config.Open(w.config.Mount, w.config.Timeout); err != nil {
 		return err
 	}
-	s := &Snapshot{View: resolve.NewView(resolve.Chain{}, cacheBytes), state: saved}
 	if err := w.restore(s); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (w *Workspace) restore(s *Snapshot) error {
 	for i, j := range saved {
 		paths[i] = w.dir.copyPath(j.MD5, j.Name)
 	}
-	opened, errs := w.loaders.OpenStaged(paths...)
+	opened, errs := s.loaders.OpenStaged(paths...)
 	s.state.Staged = nil
 	for i, j := range saved {
 		switch j.opened = opened[i]; {
@@ -151,6 +151,7 @@ func (w *Workspace) restore(s *Snapshot) error {
 // From then on onSwap is called after each change of the view, and before the change is acknowledged.
 func (w *Workspace) Start(onSwap func(before, after *resolve.View)) {
 	w.onSwap = onSwap
+	go w.watch() // Close does not wait for it, since a layer may be on a server that has gone
 	if w.config.ReadOnly {
 		close(w.pinged)
 		return
@@ -170,6 +171,8 @@ func (w *Workspace) Close() error {
 	}
 	w.drafts.mu.Unlock()
 	w.background.Wait()
+	w.mu.Lock() // a rescan changes nothing from here on
+	defer w.mu.Unlock()
 	return errors.Join(w.library.Close(), w.dir.close())
 }
 

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
 )
 
 // ErrCorrupt is wrapped by every error that blames the content of a jar.
@@ -27,10 +26,10 @@ func corrupt(cause string) error { return fmt.Errorf("%w: %s", ErrCorrupt, cause
 // An Archive is the index of one class-path entry: a jar or a class directory.
 // It never changes, and is safe for concurrent use.
 type Archive struct {
-	path     string
-	info     fs.FileInfo
-	file     *os.File             // nil for a class directory
-	modTimes map[string]time.Time // of a class directory's files, by name
+	path  string
+	info  fs.FileInfo
+	file  *os.File             // nil for a class directory
+	loose map[string]FileState // of all that is in a class directory, by name
 
 	url     atomic.Pointer[URL] // nil until it is asked for
 	layout  layout
@@ -120,17 +119,6 @@ func (a *Archive) Dirs() iter.Seq[Dir] {
 			}
 		}
 	}
-}
-
-// ChangedSince reports whether the jar, or a file of the class directory, was written after t.
-func (a *Archive) ChangedSince(t time.Time) bool {
-	for _, modified := range a.modTimes {
-		if modified.After(t) {
-			return true
-		}
-	}
-	// Copy tools can keep a jar's old modification time, but not this one.
-	return !a.IsDir() && time.Unix(a.info.Sys().(*syscall.Stat_t).Ctim.Unix()).After(t)
 }
 
 // Unnamed returns the name of a file that was left out because no directory could hold it, or "".

@@ -9,11 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-	"time"
 	"unicode/utf8"
 )
 
-var errChanged = errors.New("the file has changed since it was indexed; mount again to see it")
+var errChanged = errors.New("the file has changed since it was indexed; try again")
 
 // maxLoose bounds a class directory. A Class-Path of "." can name a whole home directory.
 const maxLoose = 500_000
@@ -29,7 +28,8 @@ type scanner struct {
 }
 
 func scanClassDir(path string, info fs.FileInfo, options Options) (*Archive, error) {
-	a := &Archive{path: path, info: info, modTimes: map[string]time.Time{}}
+	a := &Archive{path: path, info: info, loose: map[string]FileState{}}
+	stateOfInfo(info).Settle()
 	s := scanner{archive: a, options: options, index: newIndexer()}
 	if s.scan(path, "", []fs.FileInfo{info}); s.seen > maxLoose {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrTooLarge}
@@ -56,16 +56,28 @@ func (s *scanner) scan(dir, prefix string, ancestors []fs.FileInfo) {
 		}
 		name := prefix + child.Name()
 		path, info, err := s.stat(dir, child)
+		if errors.Is(err, ErrFenced) || !utf8.ValidString(name) {
+			continue
+		} else if err != nil {
+			s.archive.loose[name] = FileState{} // a link's target may yet come
+			continue
+		}
+		state := stateOfInfo(info)
 		switch {
-		case err != nil || !utf8.ValidString(name):
 		case info.Mode().IsRegular():
+			s.note(name, state)
 			s.index.add([]byte(name), record{size: info.Size()})
-			s.archive.modTimes[name] = info.ModTime()
 		case info.IsDir() && !slices.ContainsFunc(ancestors, func(up fs.FileInfo) bool { return os.SameFile(up, info) }):
+			s.note(name, state)
 			s.index.add([]byte(name+"/"), record{})
 			s.scan(path, name+"/", append(ancestors, info))
 		}
 	}
+}
+
+func (s *scanner) note(name string, state FileState) {
+	s.archive.loose[name] = state
+	state.Settle()
 }
 
 func (s *scanner) stat(dir string, child fs.DirEntry) (path string, info fs.FileInfo, err error) {
@@ -81,10 +93,10 @@ func (s *scanner) stat(dir string, child fs.DirEntry) (path string, info fs.File
 	return path, info, err
 }
 
-// A looseFile is a file of a class directory. It has no CRC, so its size and time stand in for one.
+// A looseFile is a file of a class directory. It has no CRC, so its state stands in for one.
 type looseFile struct {
 	file  *os.File
-	entry Entry
+	state FileState
 }
 
 func openLoose(e Entry) (io.ReadCloser, error) {
@@ -92,16 +104,16 @@ func openLoose(e Entry) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return looseFile{file, e}, nil
+	return looseFile{file, e.archive.loose[e.Name()]}, nil
 }
 
 func (f looseFile) Read(p []byte) (int, error) {
 	n, readErr := f.file.Read(p)
-	info, err := f.file.Stat()
+	now, err := stateOfFile(f.file)
 	if err != nil {
 		return 0, err
 	}
-	if info.Size() != f.entry.Size() || !info.ModTime().Equal(f.entry.ModTime()) {
+	if now != f.state {
 		return 0, errChanged
 	}
 	return n, readErr

@@ -44,7 +44,7 @@ func (e Entry) Version() int { return int(e.record.version) }
 // The times inside a jar say little: reproducible builds set them all to one constant.
 func (e Entry) ModTime() time.Time {
 	if e.archive.IsDir() {
-		return e.archive.modTimes[e.Name()]
+		return time.Unix(0, e.archive.loose[e.Name()].modified)
 	}
 	return e.archive.info.ModTime()
 }
@@ -57,6 +57,10 @@ func (e Entry) ID() uint64 {
 	}
 	key = le.AppendUint64(key, uint64(e.ModTime().UnixNano()))
 	key = le.AppendUint64(key, uint64(e.record.size))
+	if e.archive.IsDir() { // which has no CRCs
+		state := e.archive.loose[e.Name()]
+		key = le.AppendUint64(le.AppendUint64(key, state.inode), uint64(state.changed))
+	}
 	sum := sha256.Sum256(le.AppendUint32(key, e.record.crc))
 	return le.Uint64(sum[:])
 }

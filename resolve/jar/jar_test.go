@@ -226,7 +226,7 @@ func TestClassDirectory(t *testing.T) {
 			t.Fatal(err)
 		}
 		e := slices.Collect(a.Entries())[0]
-		if content, err := e.ReadAll(); err == nil || !strings.Contains(err.Error(), "mount again") {
+		if content, err := e.ReadAll(); err == nil || !strings.Contains(err.Error(), "has changed") {
 			t.Errorf("%s after a change to %q: got %q, %v", e.Name(), changed, content, err)
 		}
 	}

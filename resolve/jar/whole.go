@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"syscall"
 )
 
 // CheckWhole returns an error that wraps ErrCorrupt unless file is one complete jar.
@@ -32,12 +31,19 @@ func CheckContent(file *os.File) error {
 	return nil
 }
 
-// CopyWhole is ReadWhole with a copy to w.
-func (a *Archive) CopyWhole(w io.Writer) (*io.SectionReader, error) {
-	return a.ReadWhole(func(file *os.File) error {
-		_, err := io.Copy(w, io.NewSectionReader(file, 0, a.info.Size()))
+// CheckWritten returns an error that wraps ErrCorrupt if the jar looks as one does while it is being
+// written, though it has a zip directory: that of a jar stored inside it, that of the jar which it
+// overwrites, or its own ahead of the data. It inflates nothing.
+func (a *Archive) CheckWritten() error {
+	if err := a.checkLeading(a.layout.base()); err != nil {
 		return err
-	})
+	}
+	for e := range a.Entries() {
+		if _, err := e.openRaw(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReadWhole lends the jar's own file to read, and returns its bytes for reading again. It fails unless
@@ -49,12 +55,12 @@ func (a *Archive) ReadWhole(read func(*os.File) error) (*io.SectionReader, error
 	if err := read(a.file); err != nil {
 		return nil, err
 	}
-	now, err := a.file.Stat()
-	switch {
+	now, err := stateOfFile(a.file)
+	switch was := stateOfInfo(a.info); {
 	case err != nil:
-	case now.Size() != a.info.Size() || !now.ModTime().Equal(a.info.ModTime()):
+	case now.size != was.size || now.modified != was.modified:
 		err = errors.New("it was written while it was read; try again when the build has ended")
-	case now.Sys().(*syscall.Stat_t).Ctim != a.info.Sys().(*syscall.Stat_t).Ctim:
+	case now.changed != was.changed:
 		err = CheckWhole(a.file) // it may only have lost its name, or a tool may have put its time back
 	}
 	return io.NewSectionReader(a.file, 0, a.info.Size()), err
@@ -78,8 +84,13 @@ func (a *Archive) checkEnds() error {
 	if a.layout.trailing != 0 {
 		return corrupt("it does not end where its zip directory ends, so it is cut short or has bytes added")
 	}
+	return a.checkLeading(a.layout.first)
+}
+
+// checkLeading allows a launch script in the first n bytes, and no entry.
+func (a *Archive) checkLeading(n int64) error {
 	const longestLauncher = 1 << 20
-	leading := make([]byte, min(a.layout.first, longestLauncher))
+	leading := make([]byte, min(n, longestLauncher))
 	if _, err := a.file.ReadAt(leading, 0); err != nil {
 		return err
 	}
