@@ -31,12 +31,13 @@ type Archive struct {
 	file  *os.File             // nil for a class directory
 	loose map[string]FileState // of all that is in a class directory, by name
 
-	url     atomic.Pointer[URL] // nil until it is asked for
-	layout  layout
-	dirs    []span
-	records []record // grouped by directory, and in name order within one
-	names   string   // the base names of all records, end to end
-	unnamed string   // the first file that was left out for its name
+	url      atomic.Pointer[URL] // nil until it is asked for
+	outdated atomic.Bool
+	layout   layout
+	dirs     []span
+	records  []record // grouped by directory, and in name order within one
+	names    string   // the base names of all records, end to end
+	unnamed  string   // the first file that was left out for its name
 
 	loading
 }

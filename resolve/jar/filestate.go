@@ -39,8 +39,16 @@ func (s FileState) Settle() {
 	}
 }
 
-// Current reports whether the path still has what was indexed. For a class directory it looks at every file.
+// Current reports whether the path still has what was indexed, and never does again once it has not.
+// For a class directory it looks at every file.
 func (a *Archive) Current() bool {
+	if !a.outdated.Load() && !a.matchesDisk() {
+		a.outdated.Store(true) // so that the next to ask need not search for the change again
+	}
+	return !a.outdated.Load()
+}
+
+func (a *Archive) matchesDisk() bool {
 	for name, state := range a.loose {
 		if StateOf(filepath.Join(a.path, name)) != state {
 			return false

@@ -73,6 +73,7 @@ func run(ctx context.Context, jarfs string, rounds int, only string) (err error)
 		{"copying", b.copying},
 		{"growth", b.growth},
 		{"memory", b.memory}, // this and what follows come after the table
+		{"rescans", b.rescans},
 		{"scale", b.scale},
 	} {
 		if strings.Contains(part.name, only) {

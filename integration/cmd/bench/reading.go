@@ -34,12 +34,16 @@ func (b *bench) reading() {
 	b.row(ours, peer)
 }
 
-// resident returns a figure of the server's /proc/PID/status, in MiB.
-func (b *bench) resident(field string) (mebibytes int) {
+func (b *bench) serverPid() int {
 	var status workspace.Status
 	text := b.exec(b.jarfs, "status", "--json", "mnt")
 	b.do(func() error { return json.Unmarshal([]byte(text), &status) })
-	text = b.exec("awk", "/^"+field+`:/ { printf "%d", $2 / 1024 }`, fmt.Sprintf("/proc/%d/status", status.Pid))
+	return status.Pid
+}
+
+// resident returns a figure of the server's /proc/PID/status, in MiB.
+func (b *bench) resident(field string) (mebibytes int) {
+	text := b.exec("awk", "/^"+field+`:/ { printf "%d", $2 / 1024 }`, fmt.Sprintf("/proc/%d/status", b.serverPid()))
 	b.do(func() (err error) {
 		mebibytes, err = strconv.Atoi(text)
 		return err
