@@ -35,6 +35,8 @@ type Config struct {
 	StateDir string
 	LogFile  string // "" for stderr
 	ReadOnly bool
+
+	AllowOther bool
 }
 
 // A Workspace is safe for concurrent use.
@@ -50,6 +52,7 @@ type Workspace struct {
 	scanning sync.Mutex // taken before mu
 
 	drafts     drafts
+	sharer     sharer
 	publishing nameLocks // so that the library and the view agree on which copy came last
 	serial     atomic.Uint64
 
