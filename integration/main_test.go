@@ -45,6 +45,7 @@ func TestMain(m *testing.M) {
 			signal.Notify(make(chan os.Signal, 1), sig)
 		}
 	}
+	syscall.Umask(0o022) // a second user runs what the tests make
 	code := 1
 	err := build()
 	if err == nil {
@@ -70,7 +71,7 @@ func build() (err error) {
 			return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 		}
 	}
-	return nil
+	return os.Chmod(built, 0o755)
 }
 
 // A site is a directory for one test, with a home of its own and a mount point named mnt.
@@ -78,12 +79,14 @@ type site struct {
 	*testing.T
 	dir string
 	env []string
+
+	user *syscall.SysProcAttr // nil for the one who runs the tests
 }
 
 func newSite(t *testing.T) *site {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	s := &site{t, dir, append(os.Environ(), environment(dir)...)}
+	s := &site{T: t, dir: dir, env: append(os.Environ(), environment(dir)...)}
 	s.must(err)
 	t.Cleanup(s.tearDown)
 	return s
@@ -149,7 +152,7 @@ func (s *site) mountBase(flags string) {
 
 func (s *site) command(script string) *exec.Cmd {
 	cmd := exec.Command("bash", "-euo", "pipefail", "-c", script)
-	cmd.Dir, cmd.Env = s.dir, s.env
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.dir, s.env, s.user
 	return cmd
 }
 
