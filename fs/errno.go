@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	errDenied      = fuse.Errno(syscall.EACCES)
 	errIO          = fuse.Errno(syscall.EIO)
 	errMissing     = fuse.Errno(syscall.ENOENT)
 	errReadOnly    = fuse.Errno(syscall.EROFS)
@@ -52,11 +53,5 @@ func errno(err error) fuse.Errno {
 			return fuse.Errno(e.errno)
 		}
 	}
-	return errIO
-}
-
-// readError logs why a read failed, since the reader learns only EIO.
-func (s *Server) readError(err error) error {
-	s.log.Error("read failed", "cause", err)
 	return errIO
 }

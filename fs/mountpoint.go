@@ -7,11 +7,14 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"bazil.org/fuse"
 	"github.com/moby/sys/mountinfo"
+
+	"jarfs/internal/workspace"
 )
 
 const helper = "fusermount3"
@@ -22,7 +25,8 @@ var (
 	ErrBusy       = errors.New("a process has a file or its working directory in it")
 )
 
-func attach(dir string, readOnly bool) (*fuse.Conn, error) {
+func attach(config workspace.Config) (*fuse.Conn, error) {
+	dir := config.Mount
 	if _, err := exec.LookPath(helper); err != nil {
 		return nil, fmt.Errorf("%s is missing; install the fuse3 package", helper)
 	}
@@ -30,8 +34,11 @@ func attach(dir string, readOnly bool) (*fuse.Conn, error) {
 		fuse.FSName("jarfs"), fuse.Subtype("jarfs"), fuse.DefaultPermissions(), fuse.CacheSymlinks(),
 		fuse.MaxReadahead(maxTransfer), fuse.AsyncRead(), // without these, reads come a page at a time
 	}
-	if readOnly {
+	if config.ReadOnly {
 		options = append(options, fuse.ReadOnly())
+	}
+	if config.AllowOther {
+		options = append(options, fuse.AllowOther())
 	}
 
 	// bazil gives the helper's complaint only to the standard logger.
@@ -41,6 +48,9 @@ func attach(dir string, readOnly bool) (*fuse.Conn, error) {
 	conn, err := fuse.Mount(dir, options...)
 	if _, cause, ok := strings.Cut(complaint.String(), helper+": "); ok && err != nil {
 		err = errors.New(strings.TrimSpace(cause))
+	}
+	if err != nil && strings.Contains(err.Error(), "user_allow_other") {
+		err = errors.New("--allow-other needs the line user_allow_other in /etc/fuse.conf; have root add it, or leave the flag out")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("mounting %s: %w", dir, err)
@@ -58,14 +68,33 @@ const (
 	Dead // its server has ended
 )
 
-// deviceAt returns the device number of the jarfs mount at dir, or "". It never waits for a server.
-func deviceAt(dir string) (string, error) {
+// mountAt returns the jarfs mount at dir, or nil. It never waits for a server.
+func mountAt(dir string) (*mountinfo.Info, error) {
 	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != dir, false })
 	if err != nil || len(mounts) == 0 || mounts[len(mounts)-1].FSType != "fuse.jarfs" {
+		return nil, err
+	}
+	return mounts[len(mounts)-1], nil
+}
+
+// deviceAt returns the device number of the jarfs mount at dir, or "".
+func deviceAt(dir string) (string, error) {
+	m, err := mountAt(dir)
+	if m == nil {
 		return "", err
 	}
-	top := mounts[len(mounts)-1]
-	return fmt.Sprintf("%d:%d", top.Major, top.Minor), nil
+	return fmt.Sprintf("%d:%d", m.Major, m.Minor), nil
+}
+
+// Owner returns the id of the user who made the jarfs mount at dir. That is the kernel's word, and not the server's.
+func Owner(dir string) (int, error) {
+	m, err := mountAt(dir)
+	if m == nil {
+		return 0, cmp.Or(err, fmt.Errorf("%s is %w", dir, ErrNotMounted))
+	}
+	_, rest, _ := strings.Cut(m.VFSOptions, "user_id=")
+	uid, _, _ := strings.Cut(rest, ",")
+	return strconv.Atoi(uid)
 }
 
 // Inspect returns the state of dir, an absolute path without links.
@@ -78,7 +107,7 @@ func Inspect(dir string) (State, error) {
 	if errors.Is(err, syscall.ENOTCONN) || errors.Is(err, syscall.ECONNABORTED) {
 		return Dead, nil
 	} else if err != nil {
-		return Mounted, fmt.Errorf("%w; a mount is private to the user who made it", err)
+		return Mounted, fmt.Errorf("%w; a mount is private to the user who made it, unless it has --allow-other", err)
 	}
 	return Mounted, root.Close()
 }
@@ -95,8 +124,10 @@ func (s *Server) Detach() error {
 // Unmount detaches the jarfs mount at dir. If lazy, it does so even while the mount is in use, and the
 // server goes on until that ends.
 func Unmount(dir string, lazy bool) error {
-	if device, err := deviceAt(dir); device == "" {
-		return cmp.Or(err, fmt.Errorf("%s is %w", dir, ErrNotMounted))
+	if owner, err := Owner(dir); err != nil {
+		return err
+	} else if me := os.Getuid(); me != owner && me != 0 {
+		return fmt.Errorf("%s was mounted by user %d; only that user or root can unmount it", dir, owner)
 	}
 	flags := "-u"
 	if lazy {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"bazil.org/fuse"
+
+	"jarfs/internal/workspace"
 )
 
 // forever is how long the kernel may cache what we will invalidate ourselves.
@@ -52,7 +54,7 @@ func hash(parts ...string) uint64 {
 type dirNode interface {
 	node
 	// child returns nil for a miss. It says whether the kernel may cache the answer, hit or miss.
-	child(s *Server, name string, thread uint32) (n node, cache bool)
+	child(s *Server, name string, reader workspace.Reader) (n node, cache bool)
 	children(s *Server) []child
 	parent() node
 }

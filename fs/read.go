@@ -23,30 +23,54 @@ func (s *Server) lookup(r *fuse.LookupRequest) {
 		r.RespondError(errStale)
 		return
 	}
-	n, cache := dir.child(s, r.Name, r.Pid)
-	_, generated := n.(reportFile) // its size takes work
-	s.run(r, generated, func() (err error) {
-		var entry fuse.LookupResponse // with node 0, a miss
-		if n != nil {
-			entry, err = s.enter(n)
-		} else if !cache {
-			err = errMissing
-		}
-		if err != nil {
+	reader := s.readerOf(r)
+	if s.asksDisk(dir) {
+		s.run(r, true, func() error {
+			n, cache := dir.child(s, r.Name, reader)
+			_, err := s.found(r, n, cache)
 			return err
+		})
+		return
+	}
+	n, cache := dir.child(s, r.Name, reader)
+	_, generated := n.(reportFile) // its size takes work
+	s.run(r, generated, func() error {
+		id, err := s.found(r, n, cache)
+		if f, ok := isSmall(n); ok && err == nil {
+			s.preloader.found(id, f)
 		}
-		if cache {
-			entry.EntryValid = forever
-			if r.Node == fuse.RootID {
-				entry.Attr.Valid = 0 // the directory may go, and be invalidated, before the kernel has this answer
-			}
-		}
-		r.Respond(&entry)
-		if f, ok := isSmall(n); ok {
-			s.preloader.found(entry.Node, f)
-		}
-		return nil
+		return err
 	})
+}
+
+// asksDisk reports whether the names in dir rest on the permissions of the entries.
+func (s *Server) asksDisk(dir dirNode) bool {
+	switch dir.(type) {
+	case linkDir, sharedDir, guestDir:
+		return s.shared
+	}
+	return false
+}
+
+// found answers a look-up with n, or with a miss if that is nil.
+func (s *Server) found(r *fuse.LookupRequest, n node, cache bool) (_ fuse.NodeID, err error) {
+	var entry fuse.LookupResponse // with node 0, a miss
+	if n != nil {
+		entry, err = s.enter(n)
+	} else if !cache {
+		err = errMissing
+	}
+	if err != nil {
+		return 0, err
+	}
+	if cache {
+		entry.EntryValid = forever
+		if r.Node == fuse.RootID {
+			entry.Attr.Valid = 0 // the directory may go, and be invalidated, before the kernel has this answer
+		}
+	}
+	r.Respond(&entry)
+	return entry.Node, nil
 }
 
 // enter counts a look-up of n, which the caller must then send to the kernel.
@@ -85,10 +109,19 @@ func (s *Server) readlink(r *fuse.ReadlinkRequest) error {
 }
 
 func (s *Server) open(r *fuse.OpenRequest, n node) (err error) {
+	guest := s.readerOf(r).Guest
+	if guest {
+		if err := s.admitOpen(r, n); err != nil {
+			return err
+		}
+	}
 	var h handle
 	switch n := n.(type) {
 	case dirNode:
-		h.listing = s.openListing(n)
+		if guest {
+			n = guestDir{n}
+		}
+		h.listing, h.slow = s.openListing(n), s.asksDisk(n)
 	case fileNode:
 		if r.Flags.IsReadOnly() {
 			h, err = n.open(s)

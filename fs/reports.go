@@ -20,18 +20,21 @@ func (reportDir) identity() identity                { return identify(hash("repo
 func (reportDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
 func (reportDir) parent() node                      { return rootDir{} }
 
-func (reportDir) child(s *Server, name string, thread uint32) (node, bool) {
-	switch name {
-	case linkDirName:
+func (reportDir) child(s *Server, name string, reader workspace.Reader) (node, bool) {
+	switch {
+	case name == linkDirName:
 		return linkDir{}, true
-	case path.Base(workspace.ArgFile):
-		return reportFile{s.ws.ArgsFor(s.ws.Snapshot(), thread)}, false
+	case name == path.Base(workspace.SharedDir) && s.shared:
+		return sharedDir("."), true
 	}
-	return findReport(s.ws.Snapshot(), path.Join(resolve.ReportDir, name)), false
+	return s.findReport(path.Join(resolve.ReportDir, name), reader), false
 }
 
 func (reportDir) children(s *Server) []child {
 	children := []child{{linkDirName, linkDir{}}}
+	if s.shared {
+		children = append(children, child{path.Base(workspace.SharedDir), sharedDir(".")})
+	}
 	for _, r := range s.ws.Snapshot().Reports() {
 		if path.Dir(r.Path) == resolve.ReportDir {
 			children = append(children, child{path.Base(r.Path), reportFile{r}})
@@ -40,11 +43,9 @@ func (reportDir) children(s *Server) []child {
 	return children
 }
 
-func findReport(snapshot *workspace.Snapshot, path string) node {
-	for _, r := range snapshot.Reports() {
-		if r.Path == path {
-			return reportFile{r}
-		}
+func (s *Server) findReport(path string, reader workspace.Reader) node {
+	if r := s.ws.FindReport(s.ws.Snapshot(), path, reader); r != nil {
+		return reportFile{r}
 	}
 	return nil
 }
@@ -89,8 +90,8 @@ func (linkDir) identity() identity                { return identify(hash("links"
 func (linkDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
 func (linkDir) parent() node                      { return reportDir{} }
 
-func (linkDir) child(s *Server, name string, _ uint32) (node, bool) {
-	if l, ok := s.ws.Snapshot().FindLink(name); ok {
+func (linkDir) child(s *Server, name string, _ workspace.Reader) (node, bool) {
+	if l, ok := s.ws.FindLink(name); ok {
 		return link(l), false
 	}
 	return nil, false
@@ -99,7 +100,7 @@ func (linkDir) child(s *Server, name string, _ uint32) (node, bool) {
 // children are in lookup order. The JVM's wildcard goes by the listing, and not by the numbers.
 func (linkDir) children(s *Server) []child {
 	var children []child
-	for _, l := range s.ws.Snapshot().Links() {
+	for _, l := range s.ws.Links() {
 		children = append(children, child{l.Name, link(l)})
 	}
 	return children

@@ -20,8 +20,8 @@ func (rootDir) identity() identity                { return identity{fuse.RootID,
 func (rootDir) attr(s *Server) (fuse.Attr, error) { return fixedAttr(0, s.started), nil }
 func (rootDir) parent() node                      { return rootDir{} }
 
-func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
-	if n := s.rewrites.find(thread, name); n != nil {
+func (rootDir) child(s *Server, name string, reader workspace.Reader) (node, bool) {
+	if n := s.rewrites.find(reader.Thread, name); n != nil && !reader.Guest {
 		return n, false
 	}
 	// The draft first: when one is staged, the jar appears before the draft goes.
@@ -30,13 +30,13 @@ func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
 	if name == resolve.ReportDir {
 		return reportDir{}, true
 	}
-	if report := findReport(snapshot, name); report != nil {
-		return report, false
+	if name == resolve.PathingJar {
+		return s.findReport(name, reader), false
 	}
 	if j, ok := snapshot.FindStaged(name); ok {
 		return stagedFile{j}, false
 	}
-	if isDraft {
+	if isDraft && !reader.Guest {
 		return draftFile{draft}, false
 	}
 	if n, ok := snapshot.View.Root().Child(name); ok {
@@ -50,7 +50,7 @@ func (rootDir) child(s *Server, name string, thread uint32) (node, bool) {
 func (rootDir) children(s *Server) []child {
 	snapshot, scratch := s.ws.Snapshot(), s.ws.Scratch()
 	children := []child{
-		{resolve.PathingJar, findReport(snapshot, resolve.PathingJar)},
+		{resolve.PathingJar, s.findReport(resolve.PathingJar, workspace.Reader{})},
 		{resolve.ReportDir, reportDir{}},
 	}
 	for _, j := range snapshot.Staged() {

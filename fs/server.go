@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"bazil.org/fuse"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"jarfs/internal/workspace"
 )
@@ -28,8 +29,10 @@ type Server struct {
 	device  string
 	ws      *workspace.Workspace
 	log     *slog.Logger
+	logged  *lru.Cache[string, time.Time] // when each recent cause was
 
 	uid, gid uint32
+	shared   bool // other users get in
 	started  time.Time
 	mounted  uint64 // the edition of the first view
 
@@ -43,7 +46,7 @@ type Server struct {
 
 // Mount attaches ws to its mount point, and starts it. Requests wait until Serve is called.
 func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
-	conn, err := attach(ws.Config().Mount, ws.Config().ReadOnly)
+	conn, err := attach(ws.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +55,9 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 		return nil, errors.Join(err, Unmount(ws.Config().Mount, true), conn.Close())
 	}
 	s := &Server{conn: conn, channel: channel, ws: ws, log: log, uid: uint32(os.Getuid()), gid: uint32(os.Getgid()), started: time.Now()}
-	s.device, _ = deviceAt(ws.Config().Mount) // without /proc, only Detach is lost
+	s.shared = ws.Config().AllowOther
+	s.logged, _ = lru.New[string, time.Time](recentCauses) // the size is valid
+	s.device, _ = deviceAt(ws.Config().Mount)              // without /proc, only Detach is lost
 	s.mounted = ws.Snapshot().View.Edition()
 	s.nodes.known = map[fuse.NodeID]known{fuse.RootID: {node: rootDir{}, lookups: 1}}
 	s.handles.open = map[fuse.HandleID]handle{}
@@ -132,6 +137,9 @@ func (s *Server) dispatch(request fuse.Request) {
 
 // change is dispatch for the requests that may wait for a disk or the library.
 func (s *Server) change(request fuse.Request) error {
+	if err := s.admitChange(request); err != nil {
+		return err
+	}
 	switch r := request.(type) {
 	case *fuse.CreateRequest:
 		return s.create(r)

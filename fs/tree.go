@@ -7,6 +7,7 @@ import (
 
 	"bazil.org/fuse"
 
+	"jarfs/internal/workspace"
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
 )
@@ -28,7 +29,7 @@ func (d treeDir) attr(s *Server) (fuse.Attr, error) {
 	return fixedAttr(0, s.started), nil
 }
 
-func (d treeDir) child(s *Server, name string, _ uint32) (node, bool) {
+func (d treeDir) child(s *Server, name string, _ workspace.Reader) (node, bool) {
 	if n, ok := d.resolve(s).Child(name); ok {
 		return treeNode(n), true
 	}

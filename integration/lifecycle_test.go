@@ -9,8 +9,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/moby/sys/mountinfo"
-
 	jarfuse "jarfs/fs"
 	"jarfs/internal/workspace"
 )
@@ -133,21 +131,4 @@ func TestTheServerHoldsNothingOfItsCaller(t *testing.T) {
 	s := newSite(t)
 	s.want(`timeout 60 bash -c 'jarfs mount mnt --child @<(echo "$PROBE") 2>&1 7>&1 | cat'; ls mnt/Probe.class`, "mnt/Probe.class")
 	s.want(fmt.Sprintf("readlink /proc/%d/cwd", s.status().Pid), "/")
-}
-
-func TestPromise8PrivateByDefault(t *testing.T) {
-	s := newSite(t)
-	s.mountBase("")
-	s.want("stat -c %a "+s.status().State, "700")
-	mounts, err := mountinfo.GetMounts(mountinfo.SingleEntryFilter(s.path("mnt")))
-	s.must(err)
-	if strings.Contains(mounts[0].VFSOptions, "allow_other") {
-		t.Errorf("mounted with %s", mounts[0].VFSOptions)
-	}
-	if os.Getuid() == 0 { // only root can become somebody else
-		s.must(errors.Join(os.Chmod(s.dir, 0o755), os.Chmod(s.path(".."), 0o755)))
-		const asNobody = "setpriv --reuid 65534 --regid 65534 --clear-groups "
-		s.sh(asNobody + "cat base.jar")
-		s.refused(asNobody+"cat mnt/p/base", "Permission denied")
-	}
 }

@@ -122,7 +122,7 @@ func TestHalfWrittenJarsAreLeftOut(t *testing.T) {
 	inner := string(jartest.Deflated("p/x", "inner"))
 	whole := jartest.Stored("lib/inner.jar", inner, "p/filler", jartest.Noise(1, 200_000), "p/x", "whole")
 	holed := bytes.Clone(whole)
-	clear(holed[100_000 : bytes.LastIndex(holed, []byte("whole"))])
+	clear(holed[100_000:bytes.LastIndex(holed, []byte("whole"))])
 	for name, part := range map[string][]byte{
 		"cut short":            whole[:len(whole)-10],
 		"ends in an inner jar": whole[:bytes.Index(whole, []byte(inner))+len(inner)],

@@ -19,6 +19,7 @@ type mountFlags struct {
 	library    libraryFlags
 	state      string
 	readOnly   bool
+	allowOther bool
 	foreground bool
 }
 
@@ -44,6 +45,7 @@ func mountCommand() *cobra.Command {
 	f.library.addForUploads(cmd, "the mount's last, ")
 	flags.StringVar(&f.state, "state", "", "`DIR` for the staged jars (default: one for each MOUNT, in ~/.local/state/jarfs)")
 	flags.BoolVar(&f.readOnly, "read-only", false, "refuse copies, and leave the library alone")
+	flags.BoolVar(&f.allowOther, "allow-other", false, "let every user read the mount; only you can stage")
 	flags.BoolVarP(&f.foreground, "foreground", "f", false, "stay in the foreground, and log to stderr")
 	return cmd
 }
@@ -73,9 +75,12 @@ func (f *mountFlags) mount(dir string) error {
 }
 
 func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
-	config = workspace.Config{Library: f.library.url, Transfer: f.library.Transfer, ReadOnly: f.readOnly}
+	config = workspace.Config{Library: f.library.url, Transfer: f.library.Transfer, ReadOnly: f.readOnly, AllowOther: f.allowOther}
 	if config.Mount, err = realPath(dir); err != nil {
 		return config, err
+	}
+	if f.allowOther && !source.FitsClassPath(config.Mount) {
+		return config, fmt.Errorf("other users get jars through the mount, and a class path can't name %q, because of the ':' or line break in it; choose another MOUNT", config.Mount)
 	}
 	if config.StateDir, err = stateDir(f.state, config.Mount); err != nil {
 		return config, err

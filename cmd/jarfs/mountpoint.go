@@ -14,6 +14,7 @@ import (
 	jarfuse "jarfs/fs"
 	"jarfs/internal/source"
 	"jarfs/internal/workspace"
+	"jarfs/internal/xdg"
 )
 
 func oneMount(cmd *cobra.Command, args []string) error {
@@ -98,5 +99,16 @@ func readStatus(mount string) (status workspace.Status, err error) {
 	if err == nil {
 		err = json.Unmarshal(text, &status)
 	}
+	if err == nil && !isOurs(mount) {
+		// Another user's word must not choose where we write.
+		status.Mount = mount
+		status.Cache, _ = xdg.Cache() // only warm needs one, and says so
+	}
 	return status, err
+}
+
+// isOurs takes the real path of a mount.
+func isOurs(mount string) bool {
+	owner, err := jarfuse.Owner(mount)
+	return err == nil && owner == os.Getuid()
 }

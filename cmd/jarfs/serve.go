@@ -55,7 +55,11 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 			ws.Reindex()
 		}
 	}()
-	ready(ws.Warnings(libraryPatience))
+	warnings := ws.Warnings(libraryPatience)
+	if config.AllowOther {
+		warnings = append(warnings, ws.Sharing().Warnings()...)
+	}
+	ready(warnings)
 	returnMemory()
 
 	select {

@@ -32,8 +32,8 @@ func unmount(ctx context.Context, given string, lazy bool) error {
 	if err != nil {
 		return err
 	}
-	if lazy {
-		return jarfuse.Unmount(mount, true)
+	if lazy || !isOurs(mount) { // a running copy keeps another user's busy
+		return jarfuse.Unmount(mount, lazy)
 	}
 
 	// A copy that has just had its answer needs a moment to let go of the mount.

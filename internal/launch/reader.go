@@ -10,16 +10,17 @@ import (
 	"jarfs/resolve/jar"
 )
 
-// ArgFileFor returns .jarfs/args for the process that reads it. Only the java that was warmed gets the
-// archive: another would refuse those options, as javac does, and a copy of them could outlive the jars.
-func (p Plan) ArgFileFor(reader uint32) []byte {
+// WarmedArgFile returns .jarfs/args with the archive, if the process that reads it is a java that was warmed.
+// Another would refuse those options, as javac does, and a copy of them could outlive the jars.
+// The process must be our own user's, since this opens the files that it names.
+func (p Plan) WarmedArgFile(reader uint32) ([]byte, bool) {
 	if jvm, ok := p.runningJVM(reader); ok {
 		jvm.Implied, jvm.Options, jvm.ClassPath = jvm.allOptions(), nil, p.ClassPath
 		if warmed, err := p.warmed(jvm, p.Parents); err == nil {
-			return ArgFile(warmed.Options, warmed.ClassPath)
+			return ArgFile(warmed.Options, warmed.ClassPath), true
 		}
 	}
-	return ArgFile(nil, p.ClassPath)
+	return nil, false
 }
 
 func (p Plan) runningJVM(pid uint32) (jvm JVM, ok bool) {

@@ -40,7 +40,7 @@ func (s *Status) Chain() (chain resolve.Chain, err error) {
 	for _, layer := range s.Layers {
 		paths = append(paths, layer.Entries...)
 	}
-	archives, err := source.Reopen(paths, jar.Options{Release: s.Release, Fence: s.Mount})
+	archives, err := s.reopen(paths)
 	if err != nil {
 		return chain, err
 	}
@@ -65,6 +65,28 @@ func (s *Status) Chain() (chain resolve.Chain, err error) {
 		}
 	}
 	return chain, nil
+}
+
+// reopen keeps class directories out of the mount, but for those that it serves to another user.
+func (s *Status) reopen(paths []string) ([]*jar.Archive, error) {
+	archives := make([]*jar.Archive, len(paths))
+	for _, fence := range []string{s.Mount, ""} {
+		var some []string
+		var places []int
+		for i, path := range paths {
+			if isWithin(path, s.Mount) == (fence == "") {
+				some, places = append(some, path), append(places, i)
+			}
+		}
+		opened, err := source.Reopen(some, jar.Options{Release: s.Release, Fence: fence})
+		if err != nil {
+			return nil, err
+		}
+		for i, a := range opened {
+			archives[places[i]] = a
+		}
+	}
+	return archives, nil
 }
 
 func (l LayerStatus) summary() string {

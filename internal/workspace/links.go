@@ -11,22 +11,24 @@ import (
 type Link struct{ Name, Target string }
 
 // Links returns the links in lookup order.
-func (s *Snapshot) Links() []Link {
-	links := make([]Link, len(s.flat.paths))
+func (w *Workspace) Links() []Link {
+	flat := w.shown(w.Snapshot())
+	links := make([]Link, len(flat.paths))
 	for i := range links {
-		links[i] = s.flat.link(i)
+		links[i] = flat.link(i)
 	}
 	return links
 }
 
 // FindLink returns the link of that name.
-func (s *Snapshot) FindLink(name string) (Link, bool) {
+func (w *Workspace) FindLink(name string) (Link, bool) {
+	flat := w.shown(w.Snapshot())
 	number, _, _ := strings.Cut(name, "-")
 	n, err := strconv.Atoi(number)
-	if err != nil || n < 1 || n > len(s.flat.paths) {
+	if err != nil || n < 1 || n > len(flat.paths) {
 		return Link{}, false
 	}
-	link := s.flat.link(n - 1)
+	link := flat.link(n - 1)
 	return link, link.Name == name
 }
 

@@ -23,12 +23,19 @@ const (
 	StatusJSON = resolve.ReportDir + "/mount.json"
 )
 
+const (
+	indexFile     = resolve.ReportDir + "/index"
+	conflictsFile = resolve.ReportDir + "/conflicts"
+)
+
 // A Report is a generated file. It never changes, and costs nothing until it is asked for.
 type Report struct {
 	Path   string // in the mount
 	Serial uint64
 	Time   time.Time
 	Costly bool // too much so to generate just for its size
+
+	ForGuests bool // it has nothing that is private
 
 	size  func() (int64, error)
 	sized atomic.Bool
@@ -69,13 +76,16 @@ func (s *Snapshot) Reports() []*Report { return slices.Concat(s.viewReports, s.s
 func (w *Workspace) viewReports(view *resolve.View, flat flat) []*Report {
 	return []*Report{
 		w.newReport(resolve.PathingJar, func(out io.Writer) error { return jar.WritePathing(out, flat.urls) }),
-		w.argsReport(func() []byte { return launch.ArgFile(nil, flat.paths) }),
+		w.newReport(ArgFile, func(out io.Writer) error {
+			_, err := out.Write(launch.ArgFile(nil, flat.paths))
+			return err
+		}),
 		w.newReport(resolve.ReportDir+"/classpath", func(out io.Writer) error {
 			_, err := fmt.Fprintln(out, strings.Join(flat.paths, ":"))
 			return err
 		}),
 		w.conflictsReport(view),
-		w.newReport(resolve.ReportDir+"/index", func(out io.Writer) error { return writeIndex(out, view) }),
+		w.newReport(indexFile, func(out io.Writer) error { return writeIndex(out, view, nil) }),
 	}
 }
 
@@ -85,7 +95,7 @@ func (w *Workspace) conflictsReport(view *resolve.View) *Report {
 		found, err := conflict.Find(view, conflict.Options{})
 		return found.String(), err
 	})
-	report := w.newReport(resolve.ReportDir+"/conflicts", func(out io.Writer) error {
+	report := w.newReport(conflictsFile, func(out io.Writer) error {
 		text, err := text()
 		if err == nil {
 			_, err = io.WriteString(out, text)
@@ -96,13 +106,17 @@ func (w *Workspace) conflictsReport(view *resolve.View) *Report {
 	return report
 }
 
-func writeIndex(w io.Writer, view *resolve.View) error {
+// writeIndex lists the files that shows accepts, or all if it is nil.
+func writeIndex(w io.Writer, view *resolve.View, shows func(name string) bool) error {
 	origins := map[*jar.Archive]string{}
 	for _, p := range view.Order() {
 		origins[p.Archive] = "\t" + jar.Quote(p.Archive.Path())
 	}
 	out := bufio.NewWriter(w) // which holds any error for Flush
 	for file := range view.Files() {
+		if shows != nil && !shows(file.Path()) {
+			continue
+		}
 		_, _ = out.WriteString(jar.Quote(file.Path()))
 		for _, e := range file.Sources() {
 			_, _ = out.WriteString(origins[e.Archive()])

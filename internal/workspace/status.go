@@ -41,6 +41,8 @@ type Status struct {
 	ChainWarnings []string `json:"chainWarnings"`      // those about what the loaders read
 	Outdated      bool     `json:"outdated,omitempty"` // the layers have changed, and can't be read; a warning says why
 
+	AllowOther bool `json:"allowOther"`
+
 	Fetched     map[string]string `json:"fetched"` // for each entry that is a copy of a jar on HDFS, its URL
 	Replication int               `json:"replication,omitempty"`
 
@@ -68,13 +70,19 @@ type FailedStatus struct {
 
 func (w *Workspace) statusReports(s *Snapshot) []*Report {
 	return []*Report{
-		w.newReport(StatusJSON, func(out io.Writer) error {
-			encoder := json.NewEncoder(out)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(w.status(s))
-		}),
-		w.newReport(StatusText, func(out io.Writer) error { return w.status(s).WriteText(out, nil) }),
+		w.newReport(StatusJSON, func(out io.Writer) error { return w.status(s).write(out, StatusJSON) }),
+		w.newReport(StatusText, func(out io.Writer) error { return w.status(s).write(out, StatusText) }),
 	}
+}
+
+// write takes the path of one of the two reports.
+func (s *Status) write(out io.Writer, path string) error {
+	if path == StatusText {
+		return s.WriteText(out, nil)
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(s)
 }
 
 // chainStatus is the part of the status that says what a JVM gets.
@@ -113,6 +121,7 @@ func (w *Workspace) status(s *Snapshot) *Status {
 		Failed:    []FailedStatus{},
 		Warnings:  append(append([]string{}, w.allWarnings(s)...), s.hidden()...),
 
+		AllowOther:    w.config.AllowOther,
 		ChainWarnings: append([]string{}, w.chainWarnings(s)...),
 		Outdated:      s.outdated != "",
 		Fetched:       s.loaders.Fetched,
@@ -145,6 +154,9 @@ func (s *Status) WriteText(w io.Writer, warmed []launch.Warming) error {
 	mode := ""
 	if s.ReadOnly {
 		mode = ", read-only"
+	}
+	if s.AllowOther {
+		mode += ", other users may read"
 	}
 	line("mount", fmt.Sprintf("%s (pid %d%s)", jar.Quote(s.Mount), s.Pid, mode))
 	line("library", jar.Quote(s.Library))
