@@ -55,6 +55,7 @@ type openChain struct {
 
 	library     string // the mount's, or ""
 	replication int
+	notOurs     bool // the mount is another user's
 }
 
 // open opens the jars, and prints the warnings. The timeout is for those on HDFS.
@@ -96,7 +97,7 @@ func openMounted(given string) (c openChain, err error) {
 		}
 		chain, err := status.Chain()
 		if err == nil {
-			return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication}, nil
+			return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication, !isOurs(mount)}, nil
 		} else if time.Since(start) > patience {
 			return c, fmt.Errorf("opening the mount's jars: %w", err)
 		}

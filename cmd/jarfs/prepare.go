@@ -77,6 +77,12 @@ func (f *prepareFlags) run() error {
 	if err != nil {
 		return err
 	}
+	if chain.notOurs { // and so must not choose where we write
+		if f.library.url == "" {
+			warn([]string{fmt.Sprintf("the mount is another user's, so this uses your own library; for the mount's, give --library %q", chain.library)})
+		}
+		chain.library, chain.replication = "", 0
+	}
 	ctx, stop := untilSignal()
 	defer stop()
 	f.library.Replication = cmp.Or(f.library.Replication, chain.replication)
