@@ -206,8 +206,8 @@ func (w *Workspace) Rename(from, to string) error {
 	defer d.mu.Unlock()
 	if jarsync.IsJar(to) {
 		err = d.stage(to)
-	} else {
-		err = d.own(d.Size(), to) // a scratch file lives in the spool, where the next mount finds it
+	} else if err = d.own(d.Size(), to); err != nil { // a scratch file lives in the spool, where the next mount finds it
+		err = w.fail(to, nil, err)
 	}
 	if err == nil && wasStaged {
 		err = w.unstage(from)

@@ -127,7 +127,11 @@ func asStaged(result jarsync.Result, err error) (jarsync.Result, error) {
 }
 
 func (w *Workspace) unstage(name string) error {
-	return w.commit(func(s *Snapshot) { s.state.unstage(name) })
+	err := w.commit(func(s *Snapshot) { s.state.unstage(name) })
+	if err != nil {
+		w.log.Error("still staged", "jar", name, "cause", err)
+	}
+	return err
 }
 
 // fail puts err in the status and the log, and returns it.
