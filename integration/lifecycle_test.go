@@ -102,7 +102,19 @@ func TestForeground(t *testing.T) {
 func TestABusyMount(t *testing.T) {
 	s := newSite(t)
 	s.mountBase("")
-	s.refused("exec 3< mnt/p/base; jarfs unmount mnt", "--lazy")
+	var want []string
+	for script, use := range map[string]string{
+		"exec 3< mnt/p/base": "has " + s.path("mnt/p/base") + " open", "cd mnt/p": "has its working directory in " + s.path("mnt/p"),
+	} {
+		holder := s.command(script + "; exec sleep 600")
+		s.must(holder.Start())
+		defer func() { _ = holder.Process.Kill(); _ = holder.Wait() }()
+		s.await("the holder", func() bool { return s.sh(fmt.Sprintf("cat /proc/%d/comm", holder.Process.Pid)) == "sleep" })
+		want = append(want, fmt.Sprintf("process %d (sleep) %s\n", holder.Process.Pid, use))
+	}
+	if out, err := s.try("jarfs unmount mnt"); err == nil || !strings.Contains(out, want[0]) || !strings.Contains(out, want[1]) || !strings.Contains(out, "--lazy") {
+		t.Errorf("got %v and %s, want %q", err, out, want)
+	}
 	s.want("exec 3< mnt/p/base; jarfs unmount --lazy mnt; ls -A mnt; cat <&3", "base")
 }
 

@@ -68,6 +68,9 @@ func (f *mountFlags) mount(dir string) error {
 	if err := clearMountPoint(config.Mount); err != nil {
 		return err
 	}
+	if err := cmp.Or(f.checkOverlap(config), checkEmpty(config.Mount)); err != nil {
+		return err
+	}
 	if f.foreground {
 		return serve(config, warn)
 	}
@@ -83,9 +86,6 @@ func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
 		return config, fmt.Errorf("other users get jars through the mount, and a class path can't name %q, because of the ':' or line break in it; choose another MOUNT", config.Mount)
 	}
 	if config.StateDir, err = stateDir(f.state, config.Mount); err != nil {
-		return config, err
-	}
-	if err := checkOutside("--state", config.StateDir, config.Mount); err != nil {
 		return config, err
 	}
 	config.Layers, err = f.layers.parse()

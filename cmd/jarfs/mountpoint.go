@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -50,19 +49,7 @@ func realPath(path string) (string, error) {
 	return "", fmt.Errorf("%s: %w", path, syscall.ELOOP)
 }
 
-// checkOutside keeps the server from needing a file that only it could serve.
-func checkOutside(flag, path, mount string) error {
-	if !filepath.IsAbs(path) {
-		return nil // a URL
-	}
-	path, err := realPath(path)
-	if err == nil && strings.HasPrefix(path+"/", mount+"/") {
-		err = fmt.Errorf("%s %s is inside the mount point; choose a directory outside it", flag, path)
-	}
-	return err
-}
-
-// clearMountPoint makes sure that a mount at dir would hide nothing.
+// clearMountPoint makes sure that no other mount of ours is at dir.
 func clearMountPoint(dir string) error {
 	switch state, err := jarfuse.Inspect(dir); {
 	case err != nil:
@@ -70,10 +57,12 @@ func clearMountPoint(dir string) error {
 	case state == jarfuse.Mounted:
 		return fmt.Errorf("%s is already mounted; run 'jarfs unmount' on it first", dir)
 	case state == jarfuse.Dead:
-		if err := jarfuse.Unmount(dir, true); err != nil {
-			return err
-		}
+		return jarfuse.Unmount(dir, true)
 	}
+	return nil
+}
+
+func checkEmpty(dir string) error {
 	files, err := os.ReadDir(dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil

@@ -33,9 +33,17 @@ func unmount(ctx context.Context, given string, lazy bool) error {
 		return err
 	}
 	if lazy || !isOurs(mount) { // a running copy keeps another user's busy
-		return jarfuse.Unmount(mount, lazy)
+		err = jarfuse.Unmount(mount, lazy)
+	} else {
+		err = unmountWhenIdle(ctx, mount)
 	}
+	if errors.Is(err, jarfuse.ErrBusy) {
+		return explainBusy(err, mount)
+	}
+	return err
+}
 
+func unmountWhenIdle(ctx context.Context, mount string) error {
 	// A copy that has just had its answer needs a moment to let go of the mount.
 	const grace = time.Second
 	named := map[string]bool{}
@@ -58,10 +66,8 @@ func unmount(ctx context.Context, given string, lazy bool) error {
 		switch err := jarfuse.Unmount(mount, false); {
 		case err == nil:
 			return awaitServer(ctx, status)
-		case !errors.Is(err, jarfuse.ErrBusy):
+		case !errors.Is(err, jarfuse.ErrBusy) || time.Since(lastUpload) > grace:
 			return err
-		case time.Since(lastUpload) > grace:
-			return fmt.Errorf("%w; 'fuser -vm' lists them, and --lazy unmounts anyway", err)
 		}
 	}
 }
