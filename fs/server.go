@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -41,6 +42,7 @@ type Server struct {
 	rewrites  rewrites
 	preloader preloader
 	slow      sync.WaitGroup
+	ended     atomic.Bool
 	handedOff bool // the loop has given its last request to a goroutine
 }
 
@@ -72,6 +74,7 @@ func Mount(ws *workspace.Workspace, log *slog.Logger) (*Server, error) {
 // one by one pays for each wake-up.
 func (s *Server) Serve() error {
 	err := s.loop()
+	s.ended.Store(true)
 	s.slow.Wait()
 	return errors.Join(err, s.conn.Close())
 }

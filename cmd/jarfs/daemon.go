@@ -82,13 +82,3 @@ func serveCommand() *cobra.Command {
 		}),
 	}
 }
-
-// logTo makes a file our stderr, so that it gets a panic too, and our caller's is let go.
-func logTo(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return unix.Dup3(int(file.Fd()), unix.Stderr, 0)
-}

@@ -5,8 +5,11 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
+
+	"github.com/coreos/go-systemd/v22/daemon"
 
 	jarfuse "jarfs/fs"
 	"jarfs/internal/workspace"
@@ -17,20 +20,19 @@ const libraryPatience = 200 * time.Millisecond
 
 // serve mounts, calls ready, and returns when the mount has ended.
 func serve(config workspace.Config, ready func(warnings []string)) (err error) {
-	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	logFile := &logFile{path: config.LogFile}
+	log := slog.New(slog.NewTextHandler(logFile, nil))
 	collectLate(paceTightly)
 	ws, err := workspace.Open(config, log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, ws.Close()) }()
-	if err := checkOutside("--library", ws.Library(), config.Mount); err != nil {
+	if err := checkOutside("the library", ws.Library(), config.Mount); err != nil { // it may be the last mount's
 		return err
 	}
-	if config.LogFile != "" {
-		if err := logTo(config.LogFile); err != nil {
-			return err
-		}
+	if err := logFile.open(); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(config.Mount, 0o755); err != nil {
 		return err
@@ -60,17 +62,39 @@ func serve(config workspace.Config, ready func(warnings []string)) (err error) {
 		warnings = append(warnings, ws.Sharing().Warnings()...)
 	}
 	ready(warnings)
+	notify(daemon.SdNotifyReady, config, log)
 	returnMemory()
 
 	select {
 	case err := <-done:
+		notify(daemon.SdNotifyStopping, config, log)
 		return err
 	case sig := <-signals:
 		log.Info("unmounting; running copies and open files go on, unless a second signal comes", "signal", sig)
 	}
-	if err := server.Detach(); err != nil {
-		log.Error("unmounting", "cause", err)
-	}
-	signal.Stop(signals) // the next one ends the process, which loses nothing that was acknowledged
+	notify(daemon.SdNotifyStopping, config, log)
+	detach := sync.OnceFunc(func() {
+		if err := server.Detach(); err != nil {
+			log.Error("unmounting", "cause", err)
+		}
+	})
+	go func() {
+		sig := <-signals
+		log.Error("ending at once; running copies fail", "signal", sig)
+		detach()
+		signalled(sig.(syscall.Signal)).status().exit() // which loses nothing that was acknowledged
+	}()
+	server.Drain()
+	detach()
 	return <-done
+}
+
+// notify tells systemd, if it has started us. A server in the background is not its main process.
+func notify(state string, config workspace.Config, log *slog.Logger) {
+	if config.LogFile != "" {
+		return
+	}
+	if _, err := daemon.SdNotify(false, state); err != nil {
+		log.Error("notifying systemd", "cause", err)
+	}
 }

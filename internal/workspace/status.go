@@ -85,6 +85,9 @@ func (s *Status) write(out io.Writer, path string) error {
 	return encoder.Encode(s)
 }
 
+// Uploading reports whether an upload runs.
+func (w *Workspace) Uploading() bool { return len(w.Snapshot().uploading) > 0 }
+
 // chainStatus is the part of the status that says what a JVM gets.
 func (w *Workspace) chainStatus(s *Snapshot) *Status {
 	cache, _ := xdg.Cache() // only warm needs one, and says so
