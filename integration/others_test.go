@@ -82,7 +82,7 @@ func TestPromise8EveryViewServesOtherUsers(t *testing.T) {
 		cp home/app.jar mnt/; jarfs status mnt | grep -c 'other users may read'`, "1")
 
 	ask := strings.Join(questions, " ") + " 'resources open' 'resources absolute'"
-	answers := append(names, "[open]")
+	answers := slices.Concat(names, []string{"[open]"})
 	guest.wantInViews(views[1:], ask, append(answers, "[absolute, wrong]")...)
 	guest.wantInViews(views[:1], ask, append(answers, "[absolute]")...)
 	guest.want("jarfs run mnt -- java Probe "+ask, strings.Join(append(answers, "[absolute, wrong]"), "\n"))
@@ -214,6 +214,19 @@ func TestPromise8PrivateFilesStayPrivate(t *testing.T) {
 	guest.want("cat mnt/later", "later")
 	s.sh("chmod 600 home/classes/later")
 	guest.refused("cat mnt/later", "Permission denied")
+}
+
+// The kernel has one entry for a name, whoever looks it up.
+func TestPromise8UsersWhoReadAtOnceGetTheirOwnStatus(t *testing.T) {
+	s, guest := newSharedSite(t)
+	s.mountBase("--allow-other")
+	const count = `cat $(printf 'mnt/.jarfs/status %.0s' {1..500}) | awk '/^mount/ {m++} /^log/ {l++} END {print m+0, l+0}'`
+	owners := make(chan string)
+	go func() { out, _ := s.try(count); owners <- out }()
+	guests, _ := guest.try(count)
+	if owners := <-owners; owners != "500 500" || guests != "500 0" {
+		t.Errorf("the reports, and those that name the log: %s for the owner, and %s for the guest", owners, guests)
+	}
 }
 
 func TestAStateDirectoryThatOthersMayEnterShowsThemNothing(t *testing.T) {
