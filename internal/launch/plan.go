@@ -23,6 +23,8 @@ type Chain struct {
 	Child     []string // the child loader's own class path, staged jars included
 	Staged    []string // the copies of the staged jars, each under the name that it has in the mount
 
+	Origins map[string]string // for each entry that another user's mount serves, where that user has it
+
 	ChildFirst bool
 	Protected  bool // ClassPath starts with a jar of protected classes, since they change a winner
 }

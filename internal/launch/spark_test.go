@@ -88,6 +88,16 @@ func TestParentsTakeThePlaceOfSparksJars(t *testing.T) {
 	}
 }
 
+func TestSparksOwnJarsAreKnownInAnotherUsersMount(t *testing.T) {
+	dir := inSparkSite(t, "j/spark-core_2.13.jar", "extra.jar")
+	core := dir + "/j/spark-core_2.13.jar"
+	c := Chain{Parents: []string{"/m/1/spark-core_2.13.jar", "/m/2/extra.jar"}, Origins: map[string]string{"/m/1/spark-core_2.13.jar": core, "/m/2/extra.jar": dir + "/extra.jar"}}
+	classPath := []string{"j/*"}
+	if path, err := placeParents(classPath, c.parentsAmong(classPath)); err != nil || fmt.Sprint(path.entries) != fmt.Sprint([]string{core, "/m/2/extra.jar"}) {
+		t.Errorf("got %q and %v", path.entries, err)
+	}
+}
+
 func TestTheChildGoesInSparksJars(t *testing.T) {
 	dir := inSparkSite(t, "state/app.jar", "state/lib.jar", "mnt/app.jar", "mnt/lib.jar", "mnt/new.jar", "mnt/.jarfs.jar",
 		"user/lib.jar", "user/app.jar", "cache/fetched.jar", "a b/c.jar", "classes/x", "classes/.hidden", "run/x")

@@ -60,7 +60,7 @@ func (r sparkRun) driver(args []string) (Command, error) {
 	} else if settings.connect {
 		return untouched, r.checkConnect()
 	}
-	path, err := placeParents(jvm.ClassPath, r.Parents)
+	path, err := placeParents(jvm.ClassPath, r.parentsAmong(jvm.ClassPath))
 	if err != nil {
 		return Command{}, err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"jarfs/internal/source"
 )
 
@@ -26,6 +28,21 @@ func setOf(paths ...[]string) map[string]bool {
 }
 
 func isSparkCore(path string) bool { return strings.HasPrefix(filepath.Base(path), "spark-core_") }
+
+// parentsAmong returns the parents, under Spark's own paths for those that a mount serves and we can read
+// without it, as in a Spark that only a group may use. They would otherwise pass for another Spark's.
+func (c Chain) parentsAmong(classPath []string) []string {
+	if len(c.Origins) == 0 {
+		return c.Parents
+	}
+	parents, known := slices.Clone(c.Parents), setOf(RealEntries(classPath))
+	for i, parent := range parents {
+		if origin := c.Origins[parent]; known[origin] && unix.Access(origin, unix.R_OK) == nil {
+			parents[i] = origin
+		}
+	}
+	return parents
+}
 
 // placeParents takes the class path that Spark built. The parents take the place of Spark's own jars,
 // and what the user's settings put before and after those stays where it is. Parents that follow all

@@ -148,6 +148,10 @@ func (w *Workspace) sharedStatus(s *Snapshot, guest bool) *Status {
 	for i, j := range status.Staged {
 		status.Staged[i].Path = served(j.Path)
 	}
+	status.Origins = map[string]string{}
+	for origin, path := range sharing.served {
+		status.Origins[path] = origin
+	}
 	fetched := status.Fetched
 	status.Fetched = map[string]string{}
 	for path, url := range fetched {

@@ -15,6 +15,7 @@ const ArgFile = resolve.ReportDir + "/args"
 func (s *Status) Plan() launch.Plan {
 	plan := launch.Plan{Cache: s.Cache, Mount: s.Mount}
 	plan.ClassPath, plan.ChildFirst = s.ClassPath, s.Order == ChildFirst
+	plan.Origins = s.Origins
 	for _, j := range s.Staged {
 		plan.Staged = append(plan.Staged, j.Path)
 	}

@@ -48,6 +48,8 @@ type Status struct {
 
 	ClassPath []string `json:"classPath"` // as .jarfs/classpath has it
 	Cache     string   `json:"cache"`     // "" if the user has no home
+
+	Origins map[string]string `json:"origins,omitempty"` // for another user, the real path of each entry in SharedDir
 }
 
 // StagedStatus is a staged jar.
