@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"jarfs/internal/jartest"
 )
@@ -104,6 +106,24 @@ func TestFsyncPassesUntilTheJarIsWhole(t *testing.T) {
 	}
 }
 
+// The two builds differ only in their headers, so any mixture of them has the right CRCs.
+func TestPromise3AnOverwriteThatStopsStagesNoMixture(t *testing.T) {
+	s := newSite(t)
+	s.mountBase("--library lib")
+	files := map[string]string{"a": jartest.Noise(1, 5000), "b": jartest.Noise(2, 5000)}
+	for i, name := range []string{"old.jar", "new.jar"} {
+		jartest.Write(t, s.path(name), newEdition(files, zip.Store, time.Unix(1e9+int64(i)*1000, 0)).bytes)
+	}
+	const stops = "dd if=new.jar bs=1000 count=1 conv=notrunc,fsync of="
+	s.sh("cp old.jar mnt/app.jar; cp old.jar mnt/app.jar.part")
+	s.refused(stops+"mnt/app.jar", "Invalid argument")
+	s.refused(stops+"mnt/app.jar.part; mv mnt/app.jar{.part,}", "cannot move")
+	s.sh("cmp old.jar mnt/app.jar; cmp old.jar lib/app.jar")
+
+	// This rsync writes only the first block, and says that it has done by setting the length.
+	s.sh("cp old.jar patched.jar; " + stops + "patched.jar; rsync --inplace --no-whole-file patched.jar mnt/app.jar; cmp patched.jar lib/app.jar")
+}
+
 func TestTheOrderOfStagedJars(t *testing.T) {
 	s := newSite(t)
 	s.jar("child/one.jar", "who", "one", "only", "one")
@@ -148,6 +168,8 @@ func TestWhatIsNotAWholeJarFailsTheCopy(t *testing.T) {
 	// A writer that does not truncate, and stops early, leaves the old zip directory whole.
 	jartest.Write(t, s.path("same-size.jar"), jartest.Stored("p/v", jartest.Noise(2, 5000)))
 	s.refused("dd if=same-size.jar of=mnt/app.jar conv=notrunc bs=1000 count=1", "Invalid argument")
+	s.wantFailure("app.jar", "not to its end")
+	s.refused("dd if=same-size.jar of=mnt/app.jar conv=notrunc bs=1000 skip=1 seek=1", "Invalid argument")
 	s.wantFailure("app.jar", "CRC")
 
 	s.sh("touch mnt/app.jar; : > mnt/app.jar; cmp old.jar mnt/app.jar")

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -30,6 +31,8 @@ type Draft struct {
 	shared  bool        // file is a copy that never changes, and the content is the start of it
 	origin  *Staged     // the jar that file is the copy of, if the draft began as that
 	sum     *runningSum // for as long as the file is written from start to end
+	oldEnd  bool        // the content ends as it did when it was last a whole jar
+	torn    bool        // it has been written over since, but not as far as that end
 	dirty   bool        // changed since the last flush
 	broken  error       // a write failed, so the content is not what the writer meant
 	verdict error       // of the last flush, which every close of a duplicate must hear too
@@ -71,6 +74,8 @@ func (d *Draft) WriteAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	d.size.Store(max(size, offset+int64(len(p))))
+	d.oldEnd = d.oldEnd && offset+int64(len(p)) < size
+	d.torn = d.oldEnd
 	if offset != size {
 		d.sum = nil
 	} else if d.sum != nil && !d.shared {
@@ -103,6 +108,8 @@ func (d *Draft) Truncate(size int64) error {
 	} else if size != d.Size() {
 		d.sum = nil
 	}
+	// A writer that skips what is the same, as rsync --inplace does, sets the length when it has done.
+	d.oldEnd, d.torn = d.oldEnd && size == d.Size(), false
 	d.size.Store(size)
 	return nil
 }
@@ -150,10 +157,15 @@ func (d *Draft) trim() (rewritten bool, err error) {
 	return d.origin != nil && d.sum != nil && time.Unix(stat.Ctim.Unix()).Before(d.origin.Time), nil
 }
 
+// No CRC covers the names and times in a jar's headers, so the start of one build can pass with the rest of another.
+var errTorn = fmt.Errorf("%w: it was written over in place, and not to its end, so the rest is the old jar's; copy it again with cp", jar.ErrCorrupt)
+
 // asJar returns the content as a jar of that name, if it is one.
 func (d *Draft) asJar(name string) (jarsync.Jar, error) {
 	if d.broken != nil {
 		return jarsync.Jar{}, d.broken
+	} else if d.torn {
+		return jarsync.Jar{}, errTorn
 	}
 	rewritten, err := d.trim()
 	if err != nil {
@@ -161,7 +173,7 @@ func (d *Draft) asJar(name string) (jarsync.Jar, error) {
 	}
 	j := jarsync.Jar{Name: name, Content: d.file, Size: d.Size(), Sealed: !rewritten}
 	if rewritten {
-		j.MD5 = d.origin.MD5
+		j.MD5, d.oldEnd = d.origin.MD5, true
 		return j, nil
 	}
 	sum, check := d.sum, jar.CheckWhole
@@ -173,7 +185,7 @@ func (d *Draft) asJar(name string) (jarsync.Jar, error) {
 	if err := check(d.file); err != nil {
 		return jarsync.Jar{}, err
 	}
-	d.sum = sum
+	d.sum, d.oldEnd = sum, true
 	j.MD5, err = sum.of(d.content())
 	return j, err
 }

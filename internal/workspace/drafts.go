@@ -120,7 +120,7 @@ func (w *Workspace) Rewrite(name string) (*Draft, error) {
 		return nil, w.fail(name, nil, err)
 	}
 	d := w.newDraft(name, file)
-	d.shared, d.origin = true, &j
+	d.shared, d.origin, d.oldEnd = true, &j, true
 	d.size.Store(j.Size)
 	return d, nil
 }

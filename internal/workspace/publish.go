@@ -56,8 +56,8 @@ func (d *Draft) unfinished() bool {
 	if !d.dirty || d.broken != nil {
 		return false
 	}
-	_, d.broken = d.trim()
-	return d.broken == nil && errors.Is(jar.CheckWhole(d.file), jar.ErrCorrupt)
+	_, err := d.asJar(d.Name())
+	return errors.Is(err, jar.ErrCorrupt)
 }
 
 // stage publishes the content under name, and then puts it in the view. The caller holds d.mu.
