@@ -36,10 +36,18 @@ func (l *Library) Collect(ctx context.Context, unusedFor time.Duration, dryRun b
 	return slices.CompactFunc(c.removed, func(a, b Garbage) bool { return a.Path == b.Path }), err
 }
 
+// Sweep removes the uploads that the caller's own user has abandoned for an hour, as Collect does for all.
+// It goes by the local clock. If that is wrong, the worst is that a running upload starts again.
+func (l *Library) Sweep(ctx context.Context) error {
+	c := &collector{library: l, onlyMine: true, now: time.Now()}
+	return l.wrap(c.sweepUploads(ctx))
+}
+
 type collector struct {
 	library   *Library
 	unusedFor time.Duration
 	dryRun    bool
+	onlyMine  bool
 	usage     *usage
 	pins      []pinDir
 
@@ -83,8 +91,7 @@ func (c *collector) collect(ctx context.Context) error {
 	}
 	return l.retry(ctx, func() error {
 		return errors.Join(
-			c.sweepDirs(ctx, tmpDir, abandonedAfter),
-			c.sweepDirs(ctx, slotDir, abandonedAfter),
+			c.sweepUploads(ctx),
 			c.sweepDirs(ctx, runsDir, max(abandonedAfter, c.unusedFor)), // a job can outlive its killed run
 		)
 	})
@@ -186,6 +193,10 @@ func (c *collector) discard(ctx context.Context, name string) error {
 	return err
 }
 
+func (c *collector) sweepUploads(ctx context.Context) error {
+	return errors.Join(c.sweepDirs(ctx, tmpDir, abandonedAfter), c.sweepDirs(ctx, slotDir, abandonedAfter))
+}
+
 // sweepDirs removes the directories in which nothing has happened for age. If a writer is alive
 // after all, it starts again.
 func (c *collector) sweepDirs(ctx context.Context, parent string, age time.Duration) error {
@@ -194,7 +205,7 @@ func (c *collector) sweepDirs(ctx context.Context, parent string, age time.Durat
 	if err != nil {
 		return err
 	}
-	dirs = slices.DeleteFunc(dirs, func(e Entry) bool { return !e.Mode.IsDir() || c.now.Sub(e.ModTime) < age })
+	dirs = slices.DeleteFunc(dirs, func(e Entry) bool { return !e.Mode.IsDir() || c.onlyMine && !e.Mine || c.now.Sub(e.ModTime) < age })
 	return Parallel(ctx, len(dirs), func(ctx context.Context, i int) error {
 		files, err := l.listDir(ctx, dirs[i].Name)
 		garbage := Garbage{Path: dirs[i].Name, Time: dirs[i].ModTime}
