@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -91,8 +93,7 @@ func (d *stateDir) adopt(spool *os.File, path string) error {
 func (d *stateDir) leftovers() (warnings []string) {
 	spooled, _ := os.ReadDir(d.join("spool"))
 	for _, file := range spooled {
-		from := d.join("spool", file.Name())
-		if err := errors.Join(touch(from), os.Rename(from, d.join("leftover", file.Name()))); err != nil {
+		if err := d.setAside(file); err != nil {
 			warnings = append(warnings, fmt.Sprintf("setting aside a file that is not staged: %v", err))
 		}
 	}
@@ -105,7 +106,35 @@ func (d *stateDir) leftovers() (warnings []string) {
 	return warnings
 }
 
-// sweep removes the copies that have been out of use for a week, and the leftovers of that age.
+// trailSuffix ends the name of a link to a draft that has left the spool to become a copy.
+const trailSuffix = ".link"
+
+func (d *stateDir) setAside(spooled fs.DirEntry) error {
+	from, to := d.join("spool", spooled.Name()), d.join("leftover", spooled.Name())
+	if spooled.Type() != fs.ModeSymlink {
+		return errors.Join(touch(from), os.Rename(from, to))
+	}
+	path, err := os.Readlink(from)
+	id := copyID{Name: filepath.Base(path)}
+	if err == nil && id.MD5.UnmarshalText([]byte(filepath.Base(filepath.Dir(path)))) == nil && !d.saved.copies()[id] {
+		to = strings.TrimSuffix(to, trailSuffix)
+		if err = os.Link(d.copyPath(id.MD5, id.Name), to); err == nil {
+			err = touch(to)
+		} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) { // the draft had not left the spool
+			err = nil
+		}
+	}
+	return errors.Join(err, os.Remove(from))
+}
+
+// hasLeftovers reports whether a recent mount ended with work undone.
+func (d *stateDir) hasLeftovers() bool {
+	files, _ := os.ReadDir(d.join("leftover"))
+	return len(files) > 0
+}
+
+// sweep removes the copies that have been out of use for a week, the leftovers of that age,
+// and the state files that a killed mount was writing.
 func (d *stateDir) sweep() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -129,8 +158,17 @@ func (d *stateDir) sweep() error {
 	for _, name := range olderThan(d.join("leftover"), expiry) {
 		errs = append(errs, os.Remove(d.join("leftover", name)))
 	}
+	files, _ := os.ReadDir(d.path)
+	for _, file := range files {
+		if unfinishedState.MatchString(file.Name()) { // d.mu keeps save from having one
+			errs = append(errs, os.Remove(d.join(file.Name())))
+		}
+	}
 	return errors.Join(errs...)
 }
+
+// unfinishedState is how renameio names a file until it is whole.
+var unfinishedState = regexp.MustCompile(`^\.` + regexp.QuoteMeta(stateFile) + `\d+$`)
 
 func olderThan(dir string, t time.Time) (names []string) {
 	files, _ := os.ReadDir(dir)

@@ -30,6 +30,7 @@ type Draft struct {
 	file    *os.File
 	shared  bool        // file is a copy that never changes, and the content is the start of it
 	origin  *Staged     // the jar that file is the copy of, if the draft began as that
+	trail   string      // a link in the spool to file, from when that becomes a copy until it is staged
 	sum     *runningSum // for as long as the file is written from start to end
 	oldEnd  bool        // the content ends as it did when it was last a whole jar
 	torn    bool        // it has been written over since, but not as far as that end
@@ -137,6 +138,7 @@ func (d *Draft) own(keep int64, name string) error {
 	}
 	_ = d.file.Close() // it has nothing unwritten
 	d.file, d.shared, d.origin = spool, false, nil
+	d.dropTrail()
 	return nil
 }
 
@@ -209,8 +211,18 @@ func (d *Draft) reserve(j jarsync.Jar) (existed bool, err error) {
 
 // adopt waits for the disk. The file can be read meanwhile.
 func (d *Draft) adopt(j jarsync.Jar) error {
+	path := d.w.dir.copyPath(j.MD5, j.Name)
 	d.shared = true // even a failure may have moved it
-	return d.w.dir.adopt(d.file, d.w.dir.copyPath(j.MD5, j.Name))
+	d.trail = d.file.Name() + trailSuffix
+	_ = os.Symlink(path, d.trail) // without it, only a warning after a crash is lost
+	return d.w.dir.adopt(d.file, path)
+}
+
+func (d *Draft) dropTrail() {
+	if d.trail != "" {
+		_ = os.Remove(d.trail) // or else the next mount does
+		d.trail = ""
+	}
 }
 
 // discard is called once, when the draft has neither a user nor a name.
@@ -221,7 +233,7 @@ func (d *Draft) discard(name string) {
 	if d.dirty && d.Size() == 0 && jarsync.IsJar(name) {
 		_ = d.w.fail(name, nil, errEmpty) // nobody is left to hear it but the status
 	}
-	if !d.shared {
+	if d.dropTrail(); !d.shared {
 		_ = os.Remove(d.file.Name()) // or else the next mount sets it aside
 	}
 	_ = d.file.Close()

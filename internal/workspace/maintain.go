@@ -20,7 +20,8 @@ func (w *Workspace) ping() {
 
 // maintain runs until Close. Its first round publishes pending, which claimPending gave.
 func (w *Workspace) maintain(pending []string) {
-	for {
+	// A mount that follows a clean end has nothing of its own to look for in the library at once.
+	for untidy := w.dir.hasLeftovers(); ; untidy = true {
 		if err := w.dir.sweep(); err != nil {
 			w.log.Error("removing old copies", "cause", err)
 		}
@@ -28,6 +29,10 @@ func (w *Workspace) maintain(pending []string) {
 		pause := time.Hour
 		if len(pending) > 0 {
 			pause = time.Minute
+		} else if untidy {
+			if err := w.library.Sweep(w.ctx); err != nil && w.ctx.Err() == nil {
+				w.log.Warn("removing abandoned uploads", "cause", err)
+			}
 		}
 		select {
 		case <-time.After(pause):
