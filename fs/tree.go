@@ -107,8 +107,10 @@ func (s *Server) invalidate(before, after *resolve.View) {
 			if id := treeDir(dir).identity().id; s.nodes.get(id) != nil {
 				s.notified(s.conn.InvalidateEntry(id, name))
 			}
-		} else if was, _ := before.Root().Child(name); was.IsDir() {
+		} else if was, ok := before.Root().Child(name); was.IsDir() {
 			s.notified(s.conn.InvalidateNode(treeDir(name).identity().id, -1, 0))
+		} else if ok {
+			s.retire(was)
 		}
 	}
 }
