@@ -1,4 +1,5 @@
 HDFS_PORT ?= 19000
+SOAK ?= 10m
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 
@@ -18,6 +19,12 @@ test: tools
 # MapReduce and Spark jobs on a real YARN, which take minutes.
 test-jobs: tools
 	go test -count=1 -timeout 20m -run '^TestJob' $(TESTFLAGS) ./integration
+
+# Readers, JVMs and writers on an HDFS that restarts. The test has its own deadlines.
+.PHONY: soak
+soak:
+	@scripts/need gcc fuse3 jdk maven rsync
+	go test -race -count=1 -timeout 0 -v -run '^TestSoak$$' ./integration -soak $(SOAK)
 
 lint: $(LINT)
 	go mod tidy -diff
