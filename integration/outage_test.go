@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -63,6 +64,13 @@ func TestPromise6OneMountOutlastsAHangAndARestart(t *testing.T) {
 		s.want(fmt.Sprintf(`timeout 100 cp app.jar mnt/ 2>> errors & rsync app.jar mnt/other.jar 2>> errors &
 			cmp staged.jar mnt/app.jar; unzip -p staged.jar noise | cmp - mnt/noise; cat mnt/p/%d; test ! -e mnt/p/%d
 			wait; grep -c 'Host is down' errors; rm errors`, version-1, version), "new2")
+		if after == "addBlock" {
+			s.await("copies that queue for a name to share one timeout", func() bool {
+				s.sh("for i in 1 2 3; do if cp app.jar mnt/; then touch taken; fi & done; wait; test ! -e taken")
+				return strings.Contains(fmt.Sprint(s.status().Failed), "waited behind another upload")
+			})
+			s.sh("cmp app.jar " + s.wantFailure("app.jar", "unavailable"))
+		}
 		s.must((<-frozen)())
 	}
 	works()

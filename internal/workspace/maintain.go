@@ -83,6 +83,7 @@ func (w *Workspace) republish(ctx context.Context, name string) error {
 	if err == nil {
 		defer file.Close()
 		j.Result, err = asStaged(w.library.Publish(ctx, jarsync.Jar{Name: name, Content: file, Size: j.Size, MD5: j.MD5}))
+		w.publishing.ended(err)
 	}
 	if err != nil {
 		if ctx.Err() == nil {

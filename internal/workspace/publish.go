@@ -72,7 +72,12 @@ func (d *Draft) stage(name string) error {
 	if err != nil {
 		return w.fail(name, nil, err)
 	}
+	arrived := time.Now()
 	defer w.publishing.lock(name)()
+	// Or copies that queue for one name would wait out the timeout one after another.
+	if err := w.publishing.outageAfter(arrived.Add(w.config.Timeout / 2)); err != nil {
+		return d.failKeeping(j, fmt.Errorf("it waited behind another upload, which failed: %w", err))
+	}
 	existed, err := d.reserve(j)
 	if err != nil {
 		return w.fail(name, nil, err)
@@ -93,6 +98,7 @@ func (d *Draft) stage(name string) error {
 		return err
 	})
 	result, err := asStaged(upload.CommitAfter(ctx, local.Wait))
+	w.publishing.ended(err)
 	if err = cmp.Or(local.Wait(), err); err == nil {
 		staged.Result, staged.Library = result, w.library.String()
 		err = w.commit(func(s *Snapshot) { s.state.stage(staged); s.unreachable = "" })
@@ -103,6 +109,14 @@ func (d *Draft) stage(name string) error {
 	d.dropTrail()
 	w.log.Info(string(staged.Result), "jar", name, "md5", j.MD5, "library", staged.Library)
 	return nil
+}
+
+// failKeeping is fail for a whole jar that has no copy yet.
+func (d *Draft) failKeeping(j jarsync.Jar, err error) error {
+	if keepErr := d.keep(j); keepErr != nil {
+		return d.w.fail(j.Name, nil, errors.Join(err, keepErr))
+	}
+	return d.w.fail(j.Name, &j.MD5, err)
 }
 
 // admit makes j a durable copy, and opens it. Whatever the error, kept is not nil once the bytes are safe.
@@ -176,10 +190,7 @@ func (d *Draft) sendAhead(scratchName string) error {
 	}
 	upload := w.library.NewUpload(j)
 	if err := upload.Send(w.ctx); err != nil {
-		if keepErr := d.keep(j); keepErr != nil {
-			return w.fail(name, nil, errors.Join(err, keepErr))
-		}
-		return w.fail(name, &j.MD5, err)
+		return d.failKeeping(j, err)
 	}
 	d.sent = &sent{name, upload}
 	return nil
