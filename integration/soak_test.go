@@ -119,6 +119,7 @@ func TestSoak(t *testing.T) {
 	s.cluster = s.ownHDFS()
 	s.library = s.witness(s.cluster, "/lib")
 	s.jar("parent/base.jar", "soak/base", soakBase)
+	s.writeBallast("parent/ballast.jar")
 	flags := `--parent "$PROBE:parent/*" --library ` + s.cluster.URL + "/lib"
 	s.pid = s.startServer(flags)
 	for _, j := range s.series {

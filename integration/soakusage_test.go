@@ -9,6 +9,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
+
+	"jarfs/resolve"
 )
 
 // usage is what the server holds at rest.
@@ -22,7 +26,8 @@ type usage struct {
 
 const (
 	idleClients = 16 // the most connections to the NameNode that a server keeps
-	heapSlack   = 8  // MiB
+	heapSlack   = 4  // MiB
+	ballast     = 36 // files of a chunk each, which is more than the cache holds
 )
 
 // measure waits for the server to be back at what it had at first, and prints what it has.
@@ -30,6 +35,7 @@ func (s *soak) measure(first usage) usage {
 	s.Helper()
 	var u usage
 	var excess error
+	s.fillCache()
 	for start := time.Now(); ; {
 		s.awaitCollection()
 		if u = s.usage(); first == (usage{}) {
@@ -63,6 +69,27 @@ func (s *soak) excess(u, first usage) (err error) {
 		}
 	}
 	return err
+}
+
+func (s *soak) writeBallast(jar string) {
+	var files []string
+	for i := range ballast {
+		files = append(files, fmt.Sprint("ballast/", i), strings.Repeat("b", resolve.ChunkSize))
+	}
+	s.jar(jar, files...)
+}
+
+// fillCache leaves the same in the cache of inflated entries each time, so that its budget can't hide a leak.
+// A chunk stays there if only its start is read.
+func (s *soak) fillCache() {
+	s.Helper()
+	for i := range ballast {
+		file, err := os.Open(s.path(fmt.Sprint("mnt/ballast/", i)))
+		s.must(err)
+		dropErr := unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+		_, err = file.Read(make([]byte, 1))
+		s.must(errors.Join(dropErr, err, file.Close()))
+	}
 }
 
 // awaitCollection makes garbage until the server has collected twice, since that is what closes a replaced jar.
