@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -211,11 +212,11 @@ func (d *Draft) reserve(j jarsync.Jar) (existed bool, err error) {
 
 // adopt waits for the disk. The file can be read meanwhile.
 func (d *Draft) adopt(j jarsync.Jar) error {
-	path := d.w.dir.copyPath(j.MD5, j.Name)
 	d.shared = true // even a failure may have moved it
 	d.trail = d.file.Name() + trailSuffix
-	_ = os.Symlink(path, d.trail) // without it, only a warning after a crash is lost
-	return d.w.dir.adopt(d.file, path)
+	// A short target needs no block of the disk. Without the link, only a warning after a crash is lost.
+	_ = os.Symlink(filepath.Join("../jars", j.MD5.String(), j.Name), d.trail)
+	return d.w.dir.adopt(d.file, d.w.dir.copyPath(j.MD5, j.Name))
 }
 
 func (d *Draft) dropTrail() {
