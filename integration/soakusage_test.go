@@ -36,6 +36,7 @@ func (s *soak) measure(first usage) usage {
 	var u usage
 	var excess error
 	s.fillCache()
+	time.Sleep(time.Second) // after which replaced jars are let go; only the printed figure rests on it
 	for start := time.Now(); ; {
 		s.awaitCollection()
 		if u = s.usage(); first == (usage{}) {
@@ -55,7 +56,7 @@ func (s *soak) measure(first usage) usage {
 
 func (s *soak) excess(u, first usage) (err error) {
 	for what, over := range map[string]bool{
-		"descriptors": u.files > first.files+len(s.series), // the last file that was looked up may hold its jars
+		"descriptors": u.files > first.files+len(s.series), // a look-up that was held up can keep a replaced jar
 		"connections": u.sockets > idleClients,
 		"heap":        u.heap > first.heap+heapSlack,
 		// Each jar is kept for a week, once, and nothing else is.

@@ -31,7 +31,7 @@ type Draft struct {
 	file    *os.File
 	shared  bool        // file is a copy that never changes, and the content is the start of it
 	origin  *Staged     // the jar that file is the copy of, if the draft began as that
-	trail   string      // a link in the spool to file, from when that becomes a copy until it is staged
+	trail   string      // a link in the spool to file, once that has become a copy
 	sum     *runningSum // for as long as the file is written from start to end
 	oldEnd  bool        // the content ends as it did when it was last a whole jar
 	torn    bool        // it has been written over since, but not as far as that end

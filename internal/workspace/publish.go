@@ -106,7 +106,6 @@ func (d *Draft) stage(name string) error {
 	if err != nil {
 		return w.fail(name, kept, err)
 	}
-	d.dropTrail()
 	w.log.Info(string(staged.Result), "jar", name, "md5", j.MD5, "library", staged.Library)
 	return nil
 }
