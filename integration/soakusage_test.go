@@ -58,7 +58,8 @@ func (s *soak) excess(u, first usage) (err error) {
 	for what, over := range map[string]bool{
 		"descriptors": u.files > first.files+len(s.series), // a look-up that was held up can keep a replaced jar
 		"connections": u.sockets > idleClients,
-		"heap":        u.heap > first.heap+heapSlack,
+		// Each build has two names of its own at the top, and the kernel forgets those only when it is short of memory.
+		"heap": u.heap > first.heap+heapSlack+int(u.copies*512>>20),
 		// Each jar is kept for a week, once, and nothing else is.
 		"copies":      u.copies != s.copies.Load() || u.copyBytes != s.copied.Load(),
 		"other state": u.spools > 0 || u.otherBytes > first.otherBytes+4096,
