@@ -3,7 +3,10 @@ package conflict
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"strings"
+
+	"jarfs/resolve/jar"
 )
 
 // access is how far a class or a member can be seen.
@@ -46,7 +49,10 @@ const (
 	accSynthetic = 0x1000
 )
 
-var errNotClass = errors.New("it is not a class file")
+var (
+	errNotClass = errors.New("it is not a class file")
+	errWordy    = fmt.Errorf("it is %w: the names in a class may have %d MiB", jar.ErrTooLarge, jar.MaxInMemory>>20)
+)
 
 // constantSizes are those of the fixed-size constants, by tag.
 var constantSizes = [...]int{3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 17: 4, 18: 4, 19: 2, 20: 2}
@@ -58,6 +64,7 @@ type classReader struct {
 	at        int
 	constants []int32 // where the tag of each is
 	failed    bool
+	spelled   int // the length of all the texts so far
 }
 
 func (r *classReader) next(n int) string {
@@ -82,6 +89,7 @@ func (r *classReader) constant(index int) classReader {
 func (r *classReader) text(index int) string {
 	c := r.constant(index)
 	if text := c.next(c.u2()); !c.failed {
+		r.spelled += len(text)
 		return text
 	}
 	return ""
@@ -143,6 +151,8 @@ func parseClass(content []byte) (*class, error) {
 	}
 	if r.failed {
 		return nil, errNotClass
+	} else if r.spelled > jar.MaxInMemory {
+		return nil, errWordy
 	}
 	c.members = append(c.members, ofPackage...)
 	return c, nil

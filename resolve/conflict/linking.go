@@ -13,8 +13,8 @@ import (
 	"jarfs/resolve/jar"
 )
 
-// maxClass is far above any real class.
-const maxClass = 16 << 20
+// maxAncestors is past what the stack of a JVM can load. A longer line would take time in its square.
+const maxAncestors = 1000
 
 const objectName = "java/lang/Object"
 
@@ -59,9 +59,6 @@ func newClasses(view *resolve.View) *classes {
 }
 
 func readClass(e jar.Entry) (*class, error) {
-	if e.Size() > maxClass {
-		return nil, fmt.Errorf("the copy in %s is over the limit of %d MiB", e.Archive().Path(), maxClass>>20)
-	}
 	content, err := e.ReadAll()
 	if err != nil {
 		return nil, err
@@ -172,7 +169,7 @@ func (c *classes) changes(has, wanted *class) (changes []string) {
 // ancestors returns all that heir extends or implements, by name. One that the view lacks is nil.
 func (c *classes) ancestors(heir *class) map[string]*class {
 	ancestors := map[string]*class{objectName: object}
-	for queue := slices.Clone(heir.supertypes); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(heir.supertypes); len(queue) > 0 && len(ancestors) < maxAncestors; queue = queue[1:] {
 		if _, visited := ancestors[queue[0]]; !visited {
 			above := c.supertype(queue[0])
 			if ancestors[queue[0]] = above; above != nil {

@@ -35,6 +35,7 @@ type Archive struct {
 	outdated atomic.Bool
 	layout   layout
 	dirs     []span
+	allDirs  int      // with those that only hold others
 	records  []record // grouped by directory, and in name order within one
 	names    string   // the base names of all records, end to end
 	unnamed  string   // the first file that was left out for its name

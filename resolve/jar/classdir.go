@@ -2,7 +2,6 @@ package jar
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,12 +12,6 @@ import (
 )
 
 var errChanged = errors.New("the file has changed since it was indexed; try again")
-
-// maxLoose bounds a class directory. A Class-Path of "." can name a whole home directory.
-const maxLoose = 500_000
-
-// ErrTooLarge is wrapped by the error for a class directory that is over the limit.
-var ErrTooLarge = fmt.Errorf("it has over %d files, the limit for a class directory", maxLoose)
 
 type scanner struct {
 	archive *Archive
@@ -31,8 +24,8 @@ func scanClassDir(path string, info fs.FileInfo, options Options) (*Archive, err
 	a := &Archive{path: path, info: info, loose: map[string]FileState{}}
 	stateOfInfo(info).Settle()
 	s := scanner{archive: a, options: options, index: newIndexer()}
-	if s.scan(path, "", []fs.FileInfo{info}); s.seen > maxLoose {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrTooLarge}
+	if s.scan(path, "", []fs.FileInfo{info}); s.index.err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: s.index.err}
 	}
 	s.index.finish(a)
 	// The JVM ignores a directory's manifest, but libraries read it.
@@ -49,9 +42,11 @@ func scanClassDir(path string, info fs.FileInfo, options Options) (*Archive, err
 // scan follows links and passes over what it can't read, as the JVM does.
 func (s *scanner) scan(dir, prefix string, ancestors []fs.FileInfo) {
 	children, _ := os.ReadDir(dir)
-	s.seen += len(children)
+	if s.seen += len(children); s.seen > maxLoose {
+		s.index.err = errLoose
+	}
 	for _, child := range children {
-		if s.seen > maxLoose {
+		if s.index.err != nil {
 			return
 		}
 		name := prefix + child.Name()

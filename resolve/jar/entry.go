@@ -85,9 +85,13 @@ func (e Entry) ReadInto(p []byte) error {
 	return errors.Join(err, in.Close())
 }
 
-// ReadAll returns the checked content. The caller decides first whether Size is small enough.
+// ReadAll returns the checked content, of at most MaxInMemory bytes.
 func (e Entry) ReadAll() ([]byte, error) {
-	content := bytes.NewBuffer(make([]byte, 0, e.Size()+bytes.MinRead))
+	if e.Size() > MaxInMemory {
+		return nil, e.wrap(errInMemory)
+	}
+	const trusted = 64 << 10 // a larger size must be borne out by the data
+	content := bytes.NewBuffer(make([]byte, 0, min(e.Size(), trusted)+bytes.MinRead))
 	if err := e.copyTo(content); err != nil {
 		return nil, err
 	}

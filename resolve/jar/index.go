@@ -16,11 +16,12 @@ const maxComponent = 1024
 // jar after another, since fresh memory costs more than the parsing does.
 type indexer struct {
 	dirs    []span
-	dirIDs  map[string]uint32
-	last    uint32 // the directory of the previous name, which is nearly always that of the next
+	dirIDs  map[string]uint32 // 0 for a directory that only holds others
+	last    uint32            // the directory of the previous name, which is nearly always that of the next
 	records []record
 	names   []byte
 	unnamed string
+	err     error // the limit that a name has passed
 
 	order   []sortKey
 	headers *bufio.Reader // of the zip directory
@@ -48,6 +49,9 @@ func (x *indexer) expect(entries int) {
 // add takes a file, or a directory if name ends in a slash. It drops names that are not plain
 // paths, such as "../x" or "a//b": the JVM does not find those under their cleaned names either.
 func (x *indexer) add(name []byte, r record) {
+	if x.err = cmp.Or(x.err, checkName(name)); x.err != nil {
+		return
+	}
 	slash := bytes.LastIndexByte(name, '/')
 	base := name[slash+1:]
 	ok := true
@@ -69,8 +73,8 @@ func (x *indexer) dir(path []byte) (uint32, bool) {
 	if x.last != 0 && x.dirs[x.last].path == string(path) {
 		return x.last, true
 	}
-	id, ok := x.dirIDs[string(path)]
-	if !ok {
+	id := x.dirIDs[string(path)]
+	if id == 0 {
 		for component := range bytes.SplitSeq(path, []byte("/")) {
 			if !plain(component) {
 				return 0, false
@@ -79,9 +83,24 @@ func (x *indexer) dir(path []byte) (uint32, bool) {
 		id = uint32(len(x.dirs))
 		x.dirs = append(x.dirs, span{path: string(path)})
 		x.dirIDs[x.dirs[id].path] = id
+		x.imply(x.dirs[id].path)
 	}
 	x.last = id
 	return id, true
+}
+
+// imply counts the directories above path, since a view spends as much on each as on any other.
+func (x *indexer) imply(path string) {
+	for i := strings.LastIndexByte(path, '/'); i >= 0; i = strings.LastIndexByte(path, '/') {
+		path = path[:i]
+		if _, known := x.dirIDs[path]; known {
+			break
+		}
+		x.dirIDs[path] = 0
+	}
+	if len(x.dirIDs) > maxDirs {
+		x.err = errDirs
+	}
 }
 
 func plain(component []byte) bool {
@@ -99,7 +118,7 @@ type sortKey struct {
 // finish gives a its index. The indexer can't be used afterwards.
 func (x *indexer) finish(a *Archive) {
 	a.names, a.dirs, a.unnamed = string(x.names), slices.Clone(x.dirs), x.unnamed
-	a.records = make([]record, 0, len(x.records))
+	a.records, a.allDirs = make([]record, 0, len(x.records)), len(x.dirIDs)
 	base := func(k sortKey) string { return a.names[k.name : k.name+k.nameLen] }
 	x.groupByDir()
 	for i, dir := range x.dirs {

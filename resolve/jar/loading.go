@@ -64,7 +64,7 @@ func (a *Archive) metadata(r *record) ([]byte, error) {
 		return nil, nil
 	}
 	if r.size > maxManifest {
-		return nil, fmt.Errorf("%w: its manifest or index is over %d bytes", ErrSkipped, maxManifest)
+		return nil, fmt.Errorf("%w: its manifest or index is over the limit of %d bytes; build it with a shorter one", ErrSkipped, maxManifest)
 	}
 	in, err := Entry{a, r}.openUnchecked()
 	if err != nil {
@@ -93,6 +93,9 @@ func (a *Archive) load(x *indexer, release int) error {
 		return err
 	}
 	m, fault := ParseManifest(text)
+	if errors.Is(fault, ErrTooLarge) {
+		return fault
+	}
 	a.fault, a.bundle = fault, bundleName(m)
 	// The JVM searches the text for these two, and parses it at once only if one is there.
 	mentions := func(header string) bool { return bytes.Contains(bytes.ToLower(text), []byte(header)) }
@@ -102,16 +105,19 @@ func (a *Archive) load(x *indexer, release int) error {
 		return fmt.Errorf("%w: %w", ErrSkipped, fault)
 	}
 	if strings.EqualFold(m.Main.Get("Multi-Release"), "true") && mentions(multiRelease) {
-		a.versions = x.addVersions(release)
+		if a.versions = x.addVersions(release); x.err != nil {
+			return x.err
+		}
 	}
 
-	a.classPath = strings.FieldsFunc(strings.Clone(m.Main.Get("Class-Path")), func(c rune) bool {
-		return c == ' ' || c == '\t' || c == '\f'
-	})
 	if indexed {
 		return a.useIndex()
 	}
-	for _, ref := range a.classPath {
+	isSpace := func(c rune) bool { return c == ' ' || c == '\t' || c == '\f' }
+	for ref := range strings.FieldsFuncSeq(strings.Clone(m.Main.Get("Class-Path")), isSpace) {
+		if a.classPath = append(a.classPath, ref); len(a.classPath) > maxClassPath {
+			return errClassPath
+		}
 		if scheme := schemeOf(ref); !slices.Contains(knownSchemes, scheme) {
 			return fmt.Errorf("%w: its Class-Path has %q, and Java has no URLs of that kind", ErrSkipped, ref)
 		}
@@ -127,9 +133,11 @@ func bundleName(m Manifest) string {
 // useIndex puts the jars that the index lists in the place of the Class-Path, which it switches off.
 func (a *Archive) useIndex() error {
 	text, err := a.metadata(a.index)
-	a.classPath = nil
 	for line := range strings.Lines(string(text)) {
 		if line = strings.TrimRight(line, "\r\n"); strings.HasSuffix(line, ".jar") {
+			if len(a.classPath) > maxClassPath {
+				return errClassPath
+			}
 			a.classPath = append(a.classPath, strings.Clone(line))
 		}
 	}

@@ -72,7 +72,9 @@ func ParseManifest(text []byte) (m Manifest, err error) {
 			if m.Packages == nil {
 				m.Packages = map[string]Section{}
 			}
-			m.Packages[dir] = append(m.Packages[dir], section[1:]...)
+			if m.Packages[dir] = append(m.Packages[dir], section[1:]...); len(m.Packages[dir]) >= maxHeaders {
+				return m, errHeaders
+			}
 		}
 	}
 	return m, nil
@@ -124,7 +126,9 @@ func (r *manifestReader) section(headers Section) (Section, error) {
 		if !ok || !isHeaderName(name) {
 			return nil, r.fault("is not NAME: VALUE")
 		}
-		headers = append(headers, Header{name, value})
+		if headers = append(headers, Header{name, value}); len(headers) > maxHeaders {
+			return nil, errHeaders
+		}
 	}
 }
 

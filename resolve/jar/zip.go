@@ -58,10 +58,17 @@ func (a *Archive) readIndex() (*indexer, layout, error) {
 		return nil, l, corrupt("its end record points outside the file")
 	}
 	l.first = l.start
+	expected := max(0, min(l.count, l.size/centralLen))
+	if expected > maxEntries {
+		return nil, l, errEntries
+	} else if l.size > maxZipDirectory {
+		return nil, l, errZipDirectory
+	}
 
 	x := newIndexer()
-	x.expect(int(max(0, min(l.count, l.size/centralLen))))
+	x.expect(int(expected))
 	x.headers.Reset(io.NewSectionReader(a.file, l.start, l.size))
+	count, room := 0, maxOverlap*a.info.Size()
 	for left := l.size; left > 0; {
 		header, err := nextHeader(x.headers)
 		if err != nil {
@@ -76,6 +83,14 @@ func (a *Archive) readIndex() (*indexer, layout, error) {
 		x.add(name, r)
 		a.notice(name, r)
 		left -= int64(len(header))
+		switch count, room = count+1, room-min(r.packed, a.info.Size()); {
+		case x.err != nil:
+			return nil, l, x.err
+		case count > maxEntries:
+			return nil, l, errEntries
+		case room < 0:
+			return nil, l, errOverlap
+		}
 	}
 	return x, l, nil
 }

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ func (h *hocon) add(content []byte, _ *jar.Archive) error {
 	body, ok := p.document()
 	if !ok {
 		if p.depth > maxDepth {
-			return errors.New("it is nested too deeply")
+			return fmt.Errorf("it is nested past the limit of %d levels", maxDepth)
 		}
 		return fmt.Errorf("line %d is not valid HOCON", 1+strings.Count(p.text[:p.start], "\n"))
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // maxSize bounds the copies of one file, which are joined in memory.
-const maxSize = 16 << 20
+const maxSize = jar.MaxInMemory
 
 // A joiner is the rule of one format.
 type joiner interface {
@@ -54,7 +54,7 @@ func Join(sources []jar.Entry) (content []byte, faults []Fault, err error) {
 	j, room := rule(), int64(maxSize)
 	for _, e := range sources {
 		if room -= e.Size(); room < 0 {
-			return nil, nil, fmt.Errorf("%q in %s: the copies to merge are over the limit of %d MiB", e.Name(), e.Archive().Path(), maxSize>>20)
+			return nil, nil, fmt.Errorf("%q in %s: the copies to merge are over the limit of %d MiB; use .jarfs/args, which merges nothing", e.Name(), e.Archive().Path(), maxSize>>20)
 		}
 		content, err := e.ReadAll()
 		if err == nil {

@@ -2,15 +2,20 @@ package merge
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/beevik/etree"
 	"golang.org/x/net/html/charset"
 )
 
+const maxXMLDepth = 1024
+
 func parseXML(content []byte) (*etree.Element, error) {
 	doc := etree.NewDocument()
-	doc.ReadSettings = etree.ReadSettings{CharsetReader: charset.NewReaderLabel}
-	if err := doc.ReadFromBytes(content); err != nil {
+	doc.ReadSettings = etree.ReadSettings{CharsetReader: charset.NewReaderLabel, MaxDepth: maxXMLDepth}
+	if err := doc.ReadFromBytes(content); errors.Is(err, etree.ErrMaxDepth) {
+		return nil, fmt.Errorf("it is nested past the limit of %d levels", maxXMLDepth)
+	} else if err != nil {
 		return nil, err
 	}
 	if len(doc.ChildElements()) != 1 {
