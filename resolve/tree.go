@@ -56,7 +56,8 @@ func (d *directory) walk(visit func(*directory) bool) bool {
 type builder struct {
 	root    *directory
 	rank    map[*jar.Archive]int
-	edition uint64 // the directories that have it were made by this builder, and are free to change in place
+	edition uint64                               // the directories that have it were made by this builder, and are free to change in place
+	wide    map[*directory]map[string]*directory // stands in for long subdirs until settle
 }
 
 func (b *builder) own(d *directory) *directory {
@@ -79,19 +80,23 @@ func (b *builder) edit(path string, change func(*directory)) {
 func (b *builder) descend(parent *directory, path string, from int, change func(*directory)) {
 	name, _, deeper := strings.Cut(path[from:], "/")
 	end := from + len(name)
-	i, found := parent.search(name)
-	if !found {
-		parent.subdirs = slices.Insert(parent.subdirs, i, &directory{path: path[:end], name: name, edition: b.edition})
+	old := b.subdir(parent, name)
+	var d *directory
+	if old == nil {
+		d = &directory{path: path[:end], name: name, edition: b.edition}
+	} else {
+		d = b.own(old)
 	}
-	d := b.own(parent.subdirs[i])
-	parent.subdirs[i] = d
 	if deeper {
 		b.descend(d, path, end+1, change)
 	} else {
 		change(d)
 	}
 	if len(d.parts) == 0 && len(d.subdirs) == 0 {
-		parent.subdirs = slices.Delete(parent.subdirs, i, i+1)
+		d = nil
+	}
+	if d != old {
+		b.setSubdir(parent, name, d)
 	}
 }
 

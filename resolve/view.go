@@ -60,6 +60,7 @@ func (v *View) With(chain Chain) *View {
 			b.add(p.Archive)
 		}
 	}
+	b.settle()
 	next.root = b.root
 	return next
 }
