@@ -21,6 +21,7 @@ type opener struct {
 	linked   map[string]*jar.Archive // what Class-Path headers name, by their path for it; nil if skipped
 	fetched  Fetched
 	warnings []string
+	limits   limits
 
 	trail   trail
 	earlier *opener // nil, but during a rescan
@@ -49,7 +50,7 @@ func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
 			return
 		}
 		if archives[i] = o.byPath[path]; archives[i] == nil {
-			archives[i], errs[i] = o.index(path)
+			archives[i], errs[i] = o.limits.open(path, o.options)
 		}
 	})
 	for i, a := range archives {
@@ -111,7 +112,7 @@ func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 		switch err := errs[i]; {
 		case err == nil:
 			o.linked[path] = archives[i]
-		case errors.Is(err, jar.ErrTooLarge) || errors.Is(err, errUnfit): // the user can't take it off the class path
+		case errors.Is(err, jar.ErrTooLarge) && strings.HasSuffix(path, "/") || errors.Is(err, errUnfit): // the user can't take it off the class path
 			o.warnings = append(o.warnings, fmt.Sprintf(
 				"the tree lacks an entry of the Class-Path of %q, so use .jarfs/args if the program needs it: %v", by.Path(), err))
 		case o.skip(path, err) != nil:
@@ -122,7 +123,7 @@ func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 	for i, path := range paths {
 		found[i] = o.linked[path]
 	}
-	return found, nil
+	return found, o.limits.descend(by, found)
 }
 
 // isOfItsKind reports whether path is there, and ends in a slash just if it is a directory.
