@@ -140,7 +140,7 @@ func (w *Workspace) restore(s *Snapshot) error {
 			s.state.Staged = append(s.state.Staged, j)
 		case errors.Is(errs[i], fs.ErrNotExist) || errors.Is(errs[i], jar.ErrCorrupt):
 			s.warnings = append(s.warnings, fmt.Sprintf("%q is no longer staged; copy it in again: %v", j.Name, errs[i]))
-		case errors.Is(errs[i], jar.ErrSkipped): // as it may be under another --release
+		case errors.Is(errs[i], jar.ErrSkipped) || errors.Is(errs[i], jar.ErrTooLarge): // as under another --release, or after an upgrade
 			s.state.fail(failure{j.Name, errs[i].Error(), time.Now(), &j.MD5})
 			s.warnings = append(s.warnings, fmt.Sprintf("%q is no longer staged, and its bytes are kept: %v", j.Name, errs[i]))
 		default:
