@@ -63,6 +63,9 @@ func (d *Draft) WriteAt(p []byte, offset int64) (int, error) {
 	defer d.mu.Unlock()
 	size := d.Size()
 	err := d.change(func() error {
+		if offset > maxStaged-int64(len(p)) {
+			return errTooBig
+		}
 		if d.shared && offset == size && hasAt(d.file, p, offset) {
 			return nil // most copies over a staged jar bring the same bytes again
 		}
@@ -94,6 +97,9 @@ func (d *Draft) Truncate(size int64) error {
 		d.broken = nil
 	}
 	err := d.change(func() error {
+		if size > maxStaged {
+			return errTooBig
+		}
 		if d.shared && size <= d.Size() {
 			return nil
 		}
