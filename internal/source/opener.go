@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,6 +68,8 @@ func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
 		}
 		if !FitsClassPath(a.Path()) {
 			errs[i] = fmt.Errorf("%w %q, because of the ':' or line break in it; move or rename it", errUnfit, a.Path())
+		} else if !utf8.ValidString(a.Path()) {
+			errs[i] = fmt.Errorf("%w %q, which is not UTF-8; move or rename it", errUnfit, a.Path())
 		}
 	}
 	return archives, errs
