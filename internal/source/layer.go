@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jarfs/resolve"
@@ -42,7 +43,7 @@ func (o *opener) openClassPath(patterns []string) (entries []entry, err error) {
 				return nil, err
 			}
 		} else if !seen[a] {
-			if seen[a] = true; holdsOnlyJars(a) {
+			if seen[a] = true; holdsOnlyJars(a) && !hasJarsOf(a, archives) {
 				o.warnings = append(o.warnings, fmt.Sprintf("%q is read as a class directory; for the jars in it, write %q", paths[i], paths[i]+"/*"))
 			}
 			entries = append(entries, entry{filepath.Base(paths[i]), a})
@@ -70,6 +71,11 @@ func archivesOf(entries []entry) []*jar.Archive {
 		archives[i] = e.archive
 	}
 	return archives
+}
+
+// hasJarsOf is true of `hadoop classpath`, which names some directories both by themselves and with /*.
+func hasJarsOf(dir *jar.Archive, archives []*jar.Archive) bool {
+	return slices.ContainsFunc(archives, func(a *jar.Archive) bool { return a != nil && !a.IsDir() && filepath.Dir(a.Path()) == dir.Path() })
 }
 
 func holdsOnlyJars(a *jar.Archive) bool {
