@@ -4,51 +4,97 @@ package source
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 )
 
 // scheme matches the start of a URL, to where a ':' would again separate entries. Other schemes need
 // their "//", since lib:/opt/a.jar is two entries.
 var scheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://[^/,\n]*|(file|local|hdfs|viewfs):/)`)
 
+const (
+	maxPatterns = 100_000
+	// maxEntry has room for the longest path with every byte escaped.
+	maxEntry = 4 * syscall.PathMax
+)
+
 // Parse splits class-path text into absolute patterns and hdfs: URLs, and reads each @FILE.
 // An empty entry is nothing, and not the working directory that the JVM would take it for.
 func Parse(texts ...string) ([]string, error) {
-	var patterns []string
-	for _, entry := range split(strings.Join(texts, "\n")) {
-		entries := []string{entry}
-		if file, ok := strings.CutPrefix(entry, "@"); ok && !exists(entry) {
-			var err error
-			if entries, err = readList(ExpandHome(file)); err != nil {
-				return nil, err
-			}
-		}
-		for _, entry := range entries {
-			path, err := entry, error(nil)
-			if !onHDFS.MatchString(entry) {
-				path, err = localPath(entry)
-			}
-			if err != nil {
-				return nil, err
-			}
-			if rest := missingPart(path); strings.Contains(rest, "**") || strings.Contains(rest, "{") {
-				return nil, fmt.Errorf("%q is not there, and jarfs does not expand ** or {…}; list the entries, or use * for each level", entry)
-			}
-			patterns = append(patterns, path)
-		}
-	}
-	if patterns == nil {
+	var p parser
+	if err := p.addText(strings.Join(texts, "\n"), ""); err != nil {
+		return nil, err
+	} else if p.patterns == nil {
 		return nil, errors.New("the class path is empty")
 	}
-	return patterns, nil
+	return p.patterns, nil
+}
+
+type parser struct{ patterns []string }
+
+// addText takes the text of an @FILE, or with a file of "" that of the command line.
+func (p *parser) addText(text, file string) error {
+	for line := range lines(text) {
+		if err := checkLine(line); err != nil {
+			return err
+		}
+		for entry := range split(line) {
+			if err := p.add(entry, file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *parser) add(entry, from string) error {
+	file, isList := strings.CutPrefix(entry, "@")
+	switch {
+	case len(entry) >= maxEntry:
+		return fmt.Errorf("%.40q… is over the limit of %d bytes for an entry; join entries with ':'", entry, maxEntry)
+	case len(p.patterns) == maxPatterns:
+		return fmt.Errorf("the class path is over the limit of %d entries; use wildcards", maxPatterns)
+	case !isList || exists(entry):
+		pattern, err := patternOf(entry)
+		p.patterns = append(p.patterns, pattern)
+		return err
+	case from != "":
+		return fmt.Errorf("%q has %q, and an @FILE can't name another; give both, joined by ':'", from, entry)
+	}
+	text, err := readList(ExpandHome(file))
+	if err != nil {
+		return err
+	}
+	return p.addText(text, file)
+}
+
+// joinedOtherwise matches jars that Windows, echo or a manifest has made a list of.
+var joinedOtherwise = regexp.MustCompile(`(?i)(?:\.jar|/\*)(?:;|\s+\S*(?:/|\.jar))`)
+
+// patternOf refuses an entry that names nothing only because it is written as for another program.
+func patternOf(entry string) (path string, err error) {
+	if path = entry; !onHDFS.MatchString(entry) {
+		if path, err = localPath(entry); err != nil {
+			return "", err
+		}
+	}
+	switch rest := missingPart(path); {
+	case strings.Contains(rest, "**") || strings.Contains(rest, "{"):
+		return "", fmt.Errorf("%q is not there, and jarfs does not expand ** or {…}; list the entries, or use * for each level", entry)
+	case joinedOtherwise.MatchString(rest):
+		return "", fmt.Errorf("%.200q is not there; join entries with ':', and not with ';' or spaces", entry)
+	case !utf8.ValidString(rest):
+		return "", fmt.Errorf("%q is not there, and is not UTF-8; save the class path in that encoding", entry)
+	case rest != "" && strings.Trim(entry, `"'`) != entry:
+		return "", fmt.Errorf("%q is not there; leave out the quotes that are part of it", entry)
+	}
+	return path, nil
 }
 
 // missingPart returns what follows the last element of an absolute path that exists, or all of a URL.
@@ -56,59 +102,52 @@ func missingPart(path string) string {
 	if !filepath.IsAbs(path) {
 		return path
 	}
-	dir := path
-	for dir != "/" && !exists(dir) {
-		dir = filepath.Dir(dir)
+	if exists(path) {
+		return ""
 	}
-	return path[len(dir):]
+	there := 0
+	for i := 1; i < len(path); i++ {
+		if path[i] != '/' {
+			continue
+		} else if !exists(path[:i]) {
+			break
+		}
+		there = i
+	}
+	return path[there:]
 }
 
-func readList(file string) ([]string, error) {
-	raw, err := os.ReadFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("reading the class path: %w", err)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return nil, fmt.Errorf("reading the class path in %s: %w", file, err)
-	}
-	var entries []string
-	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "-") {
-			return nil, fmt.Errorf("%s has the JVM option %.20q; an @FILE holds only the class path, without quotes", file, line)
+func split(line string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			if line = strings.TrimLeft(line, ":, \t"); line == "" {
+				return
+			}
+			end := entryEnd(line[:min(len(line), maxEntry)])
+			if entry := strings.TrimSpace(uncoloured(line[:end])); entry != "" && !yield(entry) {
+				return
+			}
+			line = line[end:]
 		}
-		if !strings.HasPrefix(line, "#") {
-			entries = append(entries, split(line)...)
-		}
-	}
-	return entries, nil
-}
-
-func split(text string) []string {
-	var entries []string
-	for {
-		if text = strings.TrimLeft(text, ":, \t\r\n"); text == "" {
-			return entries
-		}
-		end := entryEnd(text)
-		entries = append(entries, strings.TrimSpace(text[:end]))
-		text = text[end:]
 	}
 }
 
 // entryEnd takes a comma for a separator, as Spark does, unless it is part of a path that exists.
 func entryEnd(text string) int {
+	const maxCommas = 8 // of one path in a list with commas; each costs a look at the disk
 	end := len(text)
 	skip := len(scheme.FindString(text))
-	if i := strings.IndexAny(text[skip:], ":\n"); i >= 0 {
+	if i := strings.IndexByte(text[skip:], ':'); i >= 0 {
 		end = skip + i
 	}
 	first := strings.IndexByte(text[:end], ',')
-	if first < 0 || names(text[:end]) {
+	if first < 0 || end < maxEntry && names(text[:end]) {
 		return end
 	}
-	for i := first; i < min(end, syscall.PathMax); i++ {
-		if text[i] == ',' && names(text[:i]) {
+	for i, commas := first, 0; i < end && commas <= maxCommas; i++ {
+		if text[i] != ',' {
+			continue
+		} else if commas++; names(text[:i]) {
 			return i
 		}
 	}

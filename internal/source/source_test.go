@@ -29,6 +29,8 @@ func workIn(t *testing.T) string {
 	for name, text := range map[string]string{
 		"classes/A.class": "", "bad.jar": "<html>", "args.txt": "-cp\n\"lib/a.jar:classes:lib/b.jar\"\n",
 		"line.txt": "lib/b.jar:lib/a.jar\n", "windows.txt": "\ufeff# jars\r\nlib/b.jar\r\n\r\n  lib/a.jar \r\n",
+		"maven.txt": "lib/b.jar:lib/a.jar\x1b[0m\x1b[0m\n\x1b[0m", "joined.txt": "\ufefflib/b.jar\n\ufefflib/a.jar",
+		"filter.txt": "classpath=lib/b.jar:lib/a.jar", "quoted.txt": `"lib/b.jar:classes:lib/a.jar"`, "latin1.txt": "lib/a.jar\nmy \xe9/*",
 		"utf16.txt": "\xff\xfe" + strings.Join(strings.Split("lib/b.jar\r\nlib/a.jar", ""), "\x00") + "\x00",
 	} {
 		jartest.Write(t, name, []byte(text))
@@ -65,6 +67,9 @@ func TestClassPaths(t *testing.T) {
 		{text: "@line.txt:classes", want: "lib/b.jar lib/a.jar classes"},
 		{text: "@windows.txt", want: "lib/b.jar lib/a.jar"},
 		{text: "@utf16.txt", want: "lib/b.jar lib/a.jar"},
+		{text: "@maven.txt", want: "lib/b.jar lib/a.jar"},
+		{text: "@joined.txt", want: "lib/b.jar lib/a.jar"},
+		{text: "deep/./:deep/.//*", want: "deep deep/s.jar"},
 
 		{"gone.jar,lib/a.jar", "lib/a.jar", `gone.jar": no such file`},
 		{"bad.jar:lib/a.jar", "lib/a.jar", `bad.jar": not a whole jar`},
@@ -79,6 +84,13 @@ func TestClassPaths(t *testing.T) {
 		{"lib/a.jar:deep/**/*.jar", "", "does not expand"},
 		{"classes:lib/{a,b}.jar", "", "does not expand"},
 		{"@args.txt", "", `JVM option "-cp"`},
+		{"@filter.txt", "", `"classpath=" is no part of a class path`},
+		{"@quoted.txt", "", "leave out the quotes"},
+		{"@latin1.txt", "", "is not UTF-8"},
+		{"@lib/a.jar", "", "leave out the @"},
+		{"classes:lib/a.jar;lib/b.jar", "", "join entries with ':'"},
+		{"classes:lib/a.jar lib/b.jar", "", "join entries with ':'"},
+		{"WARNING: log4j.properties is not found.\nlib/a.jar", "", "a line of a log"},
 		{"file://host/a.jar", "", "names a host"},
 		{"file:DIR/colon%3Adir/t.jar", "", "can't name"},
 	} {
