@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,7 +23,7 @@ func (f *chainFlags) add(cmd *cobra.Command) {
 	f.layers.add(cmd)
 }
 
-func (f *chainFlags) check(cmd *cobra.Command, args []string) error {
+func (f *chainFlags) check(cmd *cobra.Command) error {
 	if f.mount != "" {
 		if i := slices.IndexFunc(layerFlagNames, cmd.Flags().Changed); i >= 0 {
 			return fmt.Errorf("a mount has its own layers; give either --mount or --%s", layerFlagNames[i])
@@ -35,15 +33,7 @@ func (f *chainFlags) check(cmd *cobra.Command, args []string) error {
 	if !f.layers.given() {
 		return errors.New("give --mount MOUNT, or a chain with --parent, --child or both")
 	}
-	if i := slices.IndexFunc(args, isJarFile); i >= 0 {
-		return fmt.Errorf("%q is a jar, and belongs to no flag; if the shell expanded a wildcard, quote it: --parent 'jars/*'", args[i])
-	}
 	return f.layers.check(cmd)
-}
-
-func isJarFile(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil && strings.HasSuffix(path, ".jar")
 }
 
 // An openChain is what the flags name.

@@ -41,7 +41,7 @@ winner lacks. Also list two versions of one library, and what one flat class pat
 }
 
 func (f *conflictsFlags) checkUsage(cmd *cobra.Command, args []string) (err error) {
-	if err := f.chain.check(cmd, args); err != nil {
+	if err := f.chain.check(cmd); err != nil {
 		return err
 	}
 	if len(args) > 0 {

@@ -2,12 +2,17 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"jarfs/internal/source"
 	"jarfs/internal/workspace"
 	"jarfs/resolve"
+	"jarfs/resolve/jar"
+	jarsync "jarfs/sync"
 )
 
 const classPathHelp = `CP is a class path: jars, class directories, 'dir/*', 'dir/*.jar', and file: and hdfs: URLs, joined
@@ -36,6 +41,9 @@ func (f *layerFlags) given() bool { return len(f.parents)+len(f.children) > 0 }
 
 // check finds what is wrong with the command line itself.
 func (f *layerFlags) check(cmd *cobra.Command) (err error) {
+	if arg := f.stray(cmd); arg != "" {
+		return fmt.Errorf("%q belongs to no flag; if the shell expanded a wildcard, quote it: --parent %s", arg, jar.Quote("'"+filepath.Dir(arg)+"/*'"))
+	}
 	if f.layers.ChildFirst = f.order == workspace.ChildFirst; !f.layers.ChildFirst && f.order != workspace.ParentFirst {
 		return fmt.Errorf("--order is %s or %s, and not %q", workspace.ParentFirst, workspace.ChildFirst, f.order)
 	}
@@ -48,6 +56,32 @@ func (f *layerFlags) check(cmd *cobra.Command) (err error) {
 		return fmt.Errorf("--release: %w", err)
 	}
 	return nil
+}
+
+// stray returns an argument that an unquoted dir/* has left, and that would be taken for a NAME, a CLASS
+// or a MOUNT: a jar, or another file beside the one that the flag got.
+func (f *layerFlags) stray(cmd *cobra.Command) string {
+	args := cmd.Flags().Args()
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args = args[:dash]
+	}
+	given := slices.Concat(f.parents, f.children)
+	for _, arg := range args {
+		dir := filepath.Dir(arg)
+		beside := dir != "." && slices.ContainsFunc(given, func(first string) bool { return filepath.Dir(first) == dir })
+		if (beside || jarsync.IsJar(arg)) && isListedFile(arg) {
+			return arg
+		}
+	}
+	return ""
+}
+
+// isListedFile asks the directory above path, since a MOUNT that is stuck would never answer.
+func isListedFile(path string) bool {
+	children, _ := os.ReadDir(filepath.Dir(path)) // the shell could not have listed it either
+	return slices.ContainsFunc(children, func(child os.DirEntry) bool {
+		return child.Name() == filepath.Base(path) && (child.Type().IsRegular() || !child.IsDir() && jarsync.IsJar(path))
+	})
 }
 
 func (f *layerFlags) parse() (layers source.Layers, err error) {

@@ -64,7 +64,7 @@ func (f *prepareFlags) check(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--format is lines, list or xml, and not %q", f.options.Format)
 	}
 	f.options.Lend = f.command != nil
-	return cmp.Or(f.chain.check(cmd, f.classes), f.library.check(cmd))
+	return cmp.Or(f.chain.check(cmd), f.library.check(cmd))
 }
 
 func (f *prepareFlags) run() error {

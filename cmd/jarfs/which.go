@@ -29,7 +29,7 @@ NAME is a class (a.b.C, 'a.b.C$D', a/b/C.class) or the path of a resource.
 			if len(names) == 0 {
 				return errors.New("name a class or a resource")
 			}
-			return chain.check(cmd, names)
+			return chain.check(cmd)
 		},
 		RunE: doing(func(_ *cobra.Command, names []string) error { return which(&chain, names, asJSON) }),
 	}
