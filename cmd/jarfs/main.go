@@ -62,7 +62,7 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		status.exit()
 	}
-	say(err.Error())
+	say(describe(err))
 	if sig, ok := errors.AsType[signalled](err); ok {
 		sig.status().exit()
 	}

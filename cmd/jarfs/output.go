@@ -20,11 +20,11 @@ func jsonTo(w io.Writer) *json.Encoder {
 }
 
 // say is for all that is not a result.
-func say(message string) { fmt.Fprintln(os.Stderr, "jarfs:", message) }
+func say(message string) { fmt.Fprintln(os.Stderr, "jarfs:", harmless(message)) }
 
 func warn(warnings []string) {
 	for _, warning := range warnings {
-		say("warning: " + warning)
+		say("warning: " + escape(warning))
 	}
 }
 
