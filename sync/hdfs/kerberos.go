@@ -90,7 +90,7 @@ func (k *kerberos) profile() (profile, error) {
 		if _, err := os.Stat(k.abs(name)); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err := p.load(k.abs(name), nil); err != nil {
+		if err := p.load(k.abs(name)); err != nil {
 			return nil, err
 		}
 		found = true

@@ -23,12 +23,14 @@ type profile map[string][]string
 // includable matches the names that includedir takes, which leaves out what editors and packages drop.
 var includable = regexp.MustCompile(`^([\w-]+|[^.].*\.conf)$`)
 
-// load reads a file that the files in via have included.
-func (p profile) load(file string, via []string) error {
-	if slices.Contains(via, file) {
-		return fmt.Errorf("%s includes itself", file)
-	}
-	text, err := os.ReadFile(file)
+// maxBraces is far past the two levels that any setting has.
+const maxBraces = 16
+
+func (p profile) load(file string) error { return p.loadIncluded(&configFiles{}, file, nil) }
+
+// loadIncluded reads a file that the files in via have included.
+func (p profile) loadIncluded(files *configFiles, file string, via []string) error {
+	text, err := files.read(file, via)
 	if err != nil {
 		return err
 	}
@@ -40,7 +42,7 @@ func (p profile) load(file string, via []string) error {
 		switch {
 		case len(words) == 0 || strings.ContainsAny(words[0][:1], "#;"):
 		case len(words) > 1 && (words[0] == "include" || words[0] == "includedir"):
-			if err := p.include(words[0], strings.TrimSpace(key[len(words[0]):]), append(via, file)); err != nil {
+			if err := p.include(files, words[0], strings.TrimSpace(strings.TrimSpace(line)[len(words[0]):]), append(via, file)); err != nil {
 				return err
 			}
 		case words[0][0] == '[':
@@ -48,7 +50,9 @@ func (p profile) load(file string, via []string) error {
 		case words[0][0] == '}' && len(at) > 1:
 			at = at[:len(at)-1]
 		case strings.HasPrefix(value, "{"):
-			at = append(at, key)
+			if at = append(at, key); len(at) > maxBraces {
+				return fmt.Errorf("%s is nested past the limit of %d levels; close its braces", file, maxBraces)
+			}
 		case isRelation:
 			key = strings.Join(at, " ") + " " + key
 			p[key] = append(p[key], strings.Trim(value, `"`))
@@ -57,14 +61,14 @@ func (p profile) load(file string, via []string) error {
 	return nil
 }
 
-func (p profile) include(directive, name string, via []string) error {
+func (p profile) include(files *configFiles, directive, name string, via []string) error {
 	if directive == "include" {
-		return p.load(name, via)
+		return p.loadIncluded(files, name, via)
 	}
 	entries, err := os.ReadDir(name)
 	for _, e := range entries {
 		if err == nil && !e.IsDir() && includable.MatchString(e.Name()) {
-			err = p.load(filepath.Join(name, e.Name()), via)
+			err = p.loadIncluded(files, filepath.Join(name, e.Name()), via)
 		}
 	}
 	return err

@@ -1,6 +1,7 @@
 package hdfs
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ type site struct {
 	dir    string
 	values map[string]string
 	final  map[string]bool
+	files  configFiles
 }
 
 // findSite looks where Hadoop's scripts do. The site is empty if this machine has none.
@@ -50,7 +52,7 @@ func findSite() (*site, error) {
 
 // loadSite returns nil if dir has neither file.
 func loadSite(dir string) (found *site, err error) {
-	s := &site{dir, map[string]string{}, map[string]bool{}}
+	s := &site{dir: dir, values: map[string]string{}, final: map[string]bool{}}
 	for _, name := range []string{"core-site.xml", "hdfs-site.xml"} {
 		file := filepath.Join(dir, name)
 		if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
@@ -66,22 +68,18 @@ func loadSite(dir string) (found *site, err error) {
 
 // load reads a file that the files in via have included.
 func (s *site) load(file string, via []string) error {
-	if slices.Contains(via, file) {
-		return fmt.Errorf("%s includes itself", file)
-	}
-	root, err := readXML(file)
+	text, err := s.files.read(file, via)
 	if err != nil {
 		return err
+	}
+	root, err := parseXML(text)
+	if err != nil {
+		return fmt.Errorf("%s is not well-formed XML: %w", file, err)
 	}
 	return s.visit(root, append(via, file))
 }
 
-func readXML(file string) (*etree.Element, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
+func parseXML(text []byte) (*etree.Element, error) {
 	doc := etree.NewDocument()
 	doc.ReadSettings.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToUpper(label), "UTF-16") {
@@ -89,8 +87,8 @@ func readXML(file string) (*etree.Element, error) {
 		}
 		return charset.NewReaderLabel(label, r)
 	}
-	if _, err := doc.ReadFrom(transform.NewReader(f, unicode.BOMOverride(transform.Nop))); err != nil || doc.Root() == nil {
-		return nil, fmt.Errorf("%s is not well-formed XML: %w", file, cmp.Or(err, io.ErrUnexpectedEOF))
+	if _, err := doc.ReadFrom(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop))); err != nil || doc.Root() == nil {
+		return nil, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	return doc.Root(), nil
 }
