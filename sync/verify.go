@@ -11,6 +11,9 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ErrMismatch is wrapped by the error for a jar that does not have the digest which is on record for it.
@@ -22,9 +25,18 @@ type records struct {
 	sidecar *Digest // the zero Digest if it has none in it
 }
 
-var digits = regexp.MustCompile(`\b[0-9a-fA-F]{32}\b`)
+// digits pass over the name in "MD5 (NAME) = DIGEST", which may have a digest in it too.
+var digits = regexp.MustCompile(`(?:^MD5 ?\(.*\) ?= )?\b([0-9a-fA-F]{32})\b`)
 
-// sidecarOf takes a digest from any tool, in any letter case.
+// parseSidecar takes a digest from any tool, in any letter case. It is zero if there is none.
+func parseSidecar(content string) (sum Digest) {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), content) // PowerShell writes UTF-16
+	if match := digits.FindStringSubmatch(text); match != nil {
+		_ = sum.UnmarshalText([]byte(match[1])) // they are hex digits
+	}
+	return sum
+}
+
 func (l *Library) sidecarOf(ctx context.Context, name string) (*Digest, error) {
 	var text strings.Builder
 	info, err := l.store.stat(ctx, name+sidecarSuffix)
@@ -34,9 +46,7 @@ func (l *Library) sidecarOf(ctx context.Context, name string) (*Digest, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, nil
 	}
-	var sum Digest
-	_ = sum.UnmarshalText([]byte(digits.FindString(text.String()))) // or else it stays zero
-	return &sum, err
+	return new(parseSidecar(text.String())), err
 }
 
 func (l *Library) pinOf(name string) *Digest {
