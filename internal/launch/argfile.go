@@ -30,16 +30,20 @@ func readArgFile(path string) (string, bool) {
 	return string(text), err == nil
 }
 
+const quotedText = `"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*'`
+
 var (
-	commentOrWord = regexp.MustCompile(`#.*|(?:[^\s"']|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*')+`)
-	quotes        = strings.NewReplacer(`"`, "", "'", "")
+	commentOrWord = regexp.MustCompile(`#[^\r\n]*|(?:[^\s"']|` + quotedText + `)+`)
+	quoted        = regexp.MustCompile(quotedText)
+	unescapes     = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\f`, "\f", `\`, "")
 )
 
 // wordsIn splits an argument file or a variable, well enough to tell which options it has.
 func wordsIn(text string) (words []string) {
+	unquote := func(part string) string { return unescapes.Replace(part[1 : len(part)-1]) }
 	for _, word := range commentOrWord.FindAllString(text, -1) {
 		if word[0] != '#' {
-			words = append(words, quotes.Replace(word))
+			words = append(words, quoted.ReplaceAllStringFunc(word, unquote))
 		}
 	}
 	return words
