@@ -2,7 +2,10 @@ package workspace
 
 import (
 	"cmp"
+	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"jarfs/internal/source"
@@ -41,6 +44,25 @@ type failure struct {
 	Cause string          `json:"cause"`
 	Time  time.Time       `json:"time"`
 	Kept  *jarsync.Digest `json:"kept,omitempty"` // of the copy that holds its bytes, if it was a whole jar
+}
+
+// check refuses what jarfs never stores, and what would lead it to files outside the state directory.
+func (s *state) check() error {
+	seen := map[string]bool{}
+	for _, j := range s.Staged {
+		if err := jarsync.CheckName(j.Name); err != nil {
+			return err
+		} else if seen[j.Name] {
+			return fmt.Errorf("it has %q twice", j.Name)
+		}
+		seen[j.Name] = true
+	}
+	for id := range s.copies() {
+		if id.Name == "." || !fs.ValidPath(id.Name) || strings.Contains(id.Name, "/") {
+			return fmt.Errorf("%q is not the name of a jar", id.Name)
+		}
+	}
+	return nil
 }
 
 func (s *state) clone() state {

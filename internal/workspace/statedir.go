@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -121,10 +122,7 @@ func (d *stateDir) load() (state, error) {
 	if err == nil && d.saved.Version != stateVersion {
 		err = errors.New("it has no version")
 	}
-	for _, j := range d.saved.Staged {
-		err = errors.Join(err, jarsync.CheckName(j.Name))
-	}
-	if err != nil {
+	if err = cmp.Or(err, d.saved.check()); err != nil {
 		return state{}, fmt.Errorf("%s is damaged: %w; move it away, and copy the jars in again from %s", path, err, d.join("jars"))
 	}
 	return d.saved.clone(), nil
