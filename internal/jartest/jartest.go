@@ -77,3 +77,18 @@ func Class(name string, fields ...string) string {
 	}
 	return string(u2(b, 0, 0))
 }
+
+// Directory returns a jar of n empty entries, with whatever sizes their headers claim.
+func Directory(n int, header func(i int) zip.FileHeader) []byte {
+	var jar bytes.Buffer
+	out := zip.NewWriter(&jar)
+	for i := range n {
+		if _, err := out.CreateRaw(new(header(i))); err != nil {
+			panic(err)
+		}
+	}
+	if err := out.Close(); err != nil {
+		panic(err)
+	}
+	return jar.Bytes()
+}

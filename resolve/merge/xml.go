@@ -32,6 +32,7 @@ func appendElement(parent, child *etree.Element) {
 
 func writeXML(root *etree.Element) ([]byte, error) {
 	doc := etree.NewDocumentWithRoot(root)
+	doc.WriteSettings.CanonicalText = true // or &#13; would become a line end
 	doc.CreateText("\n")
 	return doc.WriteToBytes()
 }
