@@ -3,7 +3,7 @@ SOAK ?= 10m
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 
-.PHONY: build demo test test-jobs lint bench hdfs tools
+.PHONY: build demo test test-jobs fuzz lint bench hdfs tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/jarfs ./cmd/jarfs
@@ -25,6 +25,12 @@ test-jobs: tools
 soak:
 	@scripts/need gcc fuse3 jdk maven rsync
 	go test -race -count=1 -timeout 0 -v -run '^TestSoak$$' ./integration -soak $(SOAK)
+
+# Each fuzz target in turn. `make test` runs only their seeds, and what is in testdata/fuzz.
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; grep -rEo --include='*_test.go' '^func Fuzz\w+' . | sed -E 's,/[^/]*:func , ,' | while read -r dir name; do \
+		echo "$$dir $$name"; go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) "$$dir"; done
 
 lint: $(LINT)
 	go mod tidy -diff
