@@ -26,11 +26,11 @@ var buildPlain = sync.OnceValue(func() error {
 	return nil
 })
 
-// capped returns a script whose jarfs the kernel ends, past that much memory or a minute of processor time.
+// capped returns a script whose jarfs the kernel ends, past that much memory or half a minute of processor time.
 func (s *site) capped(mebibytes int, script string) string {
 	s.Helper()
 	s.must(buildPlain())
-	return fmt.Sprintf("jarfs() { (ulimit -d %d -t 60 -s 1024; GOMAXPROCS=2 exec %s/plain/jarfs \"$@\"); }\n%s", mebibytes<<10, built, script)
+	return fmt.Sprintf("jarfs() { (ulimit -d %d -t 30 -s 1024; GOMAXPROCS=2 exec %s/plain/jarfs \"$@\"); }\n%s", mebibytes<<10, built, script)
 }
 
 // jarOfNames writes a jar whose directory has n records for one empty entry. Its end record claims count.

@@ -2,6 +2,7 @@ package conflict
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -38,5 +39,15 @@ func TestMembersThatShareALongNameAreBounded(t *testing.T) {
 	class := strings.Replace(jartest.Class("p/A", strings.Repeat("n", 60000)), "\x00\x01"+field, "\x02\x00"+strings.Repeat(field, fields), 1)
 	if _, err := parseClass([]byte(class)); !errors.Is(err, jar.ErrTooLarge) {
 		t.Fatalf("got %v", err)
+	}
+}
+
+func TestALineOfAncestorsIsBounded(t *testing.T) {
+	c := newClasses(nil)
+	for i := range 2 * maxAncestors {
+		c.supertypes[fmt.Sprint(i)] = &class{supertypes: []string{fmt.Sprint((i + 1) % (2 * maxAncestors))}}
+	}
+	if got := len(c.ancestors(c.supertypes["0"])); got != maxAncestors {
+		t.Fatalf("read %d", got)
 	}
 }

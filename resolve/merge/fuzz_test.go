@@ -79,7 +79,7 @@ func FuzzHOCON(f *testing.F) {
 	tokens := func(content []byte) (found []string) {
 		l := hoconLexer{text: string(content)}
 		for l.next(); l.token != endOfText && l.token != invalid; l.next() {
-			if !strings.Contains("{}\n", l.source()) {
+			if l.token != '{' && l.token != '}' && l.token != '\n' {
 				found = append(found, l.source())
 			}
 		}
