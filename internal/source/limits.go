@@ -1,7 +1,6 @@
 package source
 
 import (
-	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -22,14 +21,14 @@ type limits struct {
 	depths map[*jar.Archive]int // how many manifests first led to each
 }
 
-// open is jar.Open, until the archives weigh too much. It is safe for concurrent use.
-func (l *limits) open(path string, options jar.Options) (*jar.Archive, error) {
+// weigh calls open, until the archives weigh too much. It is safe for concurrent use.
+func (l *limits) weigh(open func() (*jar.Archive, error)) (*jar.Archive, error) {
 	if l.weight.Load() > maxWeight {
 		return nil, errWeight
 	}
-	a, err := jar.Open(path, options)
+	a, err := open()
 	if err == nil && l.weight.Add(int64(a.Weight())) > maxWeight {
-		return nil, errors.Join(errWeight, a.Close())
+		return nil, errWeight // a view may still have the jar, so the collector closes it
 	}
 	return a, err
 }

@@ -51,7 +51,7 @@ func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
 			return
 		}
 		if archives[i] = o.byPath[path]; archives[i] == nil {
-			archives[i], errs[i] = o.limits.open(path, o.options)
+			archives[i], errs[i] = o.limits.weigh(func() (*jar.Archive, error) { return jar.Open(path, o.options) })
 		}
 	})
 	for i, a := range archives {
