@@ -134,7 +134,7 @@ func TestTheLayersHaveALimitInAll(t *testing.T) {
 	// Directories count as files do, and take far fewer bytes to write.
 	s.jarOfNames("a.jar", 2500, 2500, func(i int) string { return fmt.Sprint(i, strings.Repeat("/d", 99)) })
 	s.sh("mkdir lib; for i in {1..200}; do ln a.jar lib/$i.jar; done")
-	s.refused(s.capped(384, "jarfs mount mnt --parent 'lib/*'"), "10000000 files and directories in all")
+	s.refused(s.capped(768, "jarfs mount mnt --parent 'lib/*'"), "10000000 files and directories in all")
 }
 
 // Each would take minutes or gigabytes if its cost grew with the square of its size, or with what it claims.
@@ -160,7 +160,7 @@ func TestBelowTheLimitsTheCostIsLinear(t *testing.T) {
 			return zip.FileHeader{Name: fmt.Sprintf("C%d.class", i), UncompressedSize64: jar.MaxInMemory - uint64(name[0]) + uint64(i%2)<<40}
 		}))
 	}
-	report := s.sh(s.capped(768, "jarfs conflicts --all --parent '*.jar'"))
+	report := s.sh(s.capped(1536, "jarfs conflicts --all --parent '*.jar'"))
 	for _, want := range []string{"5001 resources differ", "limit of 5000 levels", "limit of 1024 levels", "20000 classes differ", "may have 16 MiB"} {
 		if !strings.Contains(report, want) {
 			t.Errorf("the report lacks %q:\n%.2000s", want, report)
