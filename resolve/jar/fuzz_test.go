@@ -3,6 +3,7 @@ package jar_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -21,7 +22,7 @@ func addJars(f *testing.F) {
 	plain := jartest.Deflated("p/a", "one", "p/", "", "b", "two", "b", "again", "../c", "odd")
 	for _, seed := range [][]byte{
 		nil, plain, jartest.Stored(), slices.Concat([]byte(launcher), plain), slices.Concat(plain, plain), plain[:len(plain)-1],
-		append(patch(plain, "PK\x05\x06", 20, 3), "abc"...),
+		append(patch(plain, "PK\x05\x06", 20, 3), "abc"...), patch(plain, "PK\x05\x06", 12, 0),
 		jartest.Stored("lib/inner.jar", string(plain), "z", "text"),
 		jartest.Stored(jar.ManifestName, "Multi-Release: true\nClass-Path: a.jar b/\n", "A", "8", "META-INF/versions/9/A", "9", "META-INF/INDEX.LIST", "a.jar\nb.jar\n"),
 		jartest.Directory(2, func(i int) zip.FileHeader { return zip.FileHeader{Name: "far", UncompressedSize64: uint64(i) << 40} }),
@@ -58,9 +59,8 @@ func FuzzZipDirectory(f *testing.F) {
 			ours[e.Name()] = e
 		}
 
-		// The two may take different end records, if there are several.
 		reader, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
-		if err != nil || bytes.Count(content, []byte("PK\x05\x06")) > 1 || check(t, jar.CheckWhole, path) != nil {
+		if err != nil || isAmbiguous(content) || check(t, jar.CheckWhole, path) != nil {
 			return
 		}
 		theirs := map[string]*zip.File{}
@@ -81,10 +81,22 @@ func FuzzZipDirectory(f *testing.F) {
 				}
 			}
 		}
-		if len(ours) > len(theirs) {
+		// archive/zip stops at a record that it dislikes, with no error if the count then agrees.
+		if len(ours) > len(theirs) && len(reader.File) == bytes.Count(content, []byte("PK\x01\x02")) {
 			t.Fatalf("found %q, and archive/zip %q", slices.Collect(maps.Keys(ours)), slices.Collect(maps.Keys(theirs)))
 		}
 	})
+}
+
+// isAmbiguous reports whether there are several end records, or a directory's size and offset point
+// to different places. The JVM goes by the size, and archive/zip by the offset.
+func isAmbiguous(content []byte) bool {
+	at := bytes.LastIndex(content, []byte("PK\x05\x06"))
+	if bytes.Count(content, []byte("PK\x05\x06")) > 1 {
+		return true
+	}
+	size, offset := int(binary.LittleEndian.Uint32(content[at+12:])), int(binary.LittleEndian.Uint32(content[at+16:]))
+	return offset < at && offset+size != at && bytes.HasPrefix(content[offset:], []byte("PK\x01\x02"))
 }
 
 // A jar is whole whatever it stores, and it is not once it is cut short anywhere.
