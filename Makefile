@@ -30,7 +30,7 @@ soak:
 FUZZTIME ?= 30s
 fuzz:
 	@set -e; grep -rEo --include='*_test.go' '^func Fuzz\w+' . | sed -E 's,/[^/]*:func , ,' | while read -r dir name; do \
-		echo "$$dir $$name"; go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) "$$dir"; done
+		echo "$$dir $$name"; go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $(FUZZFLAGS) "$$dir"; done
 
 lint: $(LINT)
 	go mod tidy -diff
