@@ -44,7 +44,7 @@ func lockOf(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "jarf
 
 // AwaitRelease returns once no process uses the state directory.
 func AwaitRelease(ctx context.Context, dir string) error {
-	lock := lockOf(dir)
+	lock := flock.New(lockOf(dir).Path(), flock.SetFlag(os.O_RDONLY)) // to make the file would be to claim the directory
 	if _, err := lock.TryRLockContext(ctx, time.Millisecond); err != nil {
 		return err
 	}
