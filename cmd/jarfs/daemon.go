@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
@@ -39,7 +38,6 @@ func serveInBackground(config workspace.Config) error {
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	server := exec.Command(self, "serve", config.Mount)
 	server.Stdin, server.Stderr = &request, os.Stderr
-	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	answer, err := server.StdoutPipe()
 	if err != nil {
 		return err
@@ -73,6 +71,8 @@ func serveCommand() *cobra.Command {
 			mounted := false
 			err := serve(config, func(warnings []string) {
 				mounted = true
+				// No sooner, since autofs makes all but the mounter's process group wait for the mount.
+				_, _ = unix.Setsid() // it fails only for a group's leader
 				_ = answer.Encode(outcome{Warnings: warnings})
 			})
 			if err != nil && !mounted {
