@@ -31,7 +31,10 @@ func (p *page) line(parts ...string) {
 }
 
 // String returns the report for people to read.
-func (r *Report) String() string {
+func (r *Report) String() string { return r.Marked(func(line string) string { return line }) }
+
+// Marked is String, with mark applied to the heading of each pair that fails the check.
+func (r *Report) Marked(mark func(string) string) string {
 	var p page
 	section := func(n int, one, many string, write func(i int)) {
 		for i := range n {
@@ -43,11 +46,14 @@ func (r *Report) String() string {
 		}
 	}
 	section(len(r.Pairs), "pair", "pairs", func(i int) {
-		switch pair := r.Pairs[i]; {
+		pair, heading := r.Pairs[i], r.Pairs[i].heading()
+		if pair.Fails {
+			heading = mark(heading)
+		}
+		switch p.line(heading); {
 		case r.all:
 			p.pair(pair, math.MaxInt)
 		case i >= pairsInDetail:
-			p.line(pair.heading())
 		case pair.Fails:
 			p.pair(pair, linesOfFailing)
 		default:
@@ -109,7 +115,6 @@ func (p *Pair) heading() string {
 }
 
 func (p *page) pair(pair Pair, room int) {
-	p.line(pair.heading())
 	total, breaking := len(pair.Resources)+len(pair.Minor)+len(pair.Identical), 0
 	for _, d := range pair.Classes {
 		total, breaking = total+max(1, d.count()), breaking+min(1, d.count())
