@@ -36,7 +36,7 @@ var sharedHDFS struct {
 
 func TestMain(m *testing.M) {
 	// The developer's own settings must not reach a test.
-	for _, name := range []string{"JARFS_LIBRARY", "XDG_STATE_HOME", "XDG_DATA_HOME", "KRB5CCNAME", "KRB5_CLIENT_KTNAME", "HADOOP_CONF_DIR", "HADOOP_HOME", "HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"} {
+	for _, name := range []string{"JARFS_LIBRARY", "XDG_STATE_HOME", "XDG_DATA_HOME", "KRB5CCNAME", "KRB5_CLIENT_KTNAME", "HADOOP_CONF_DIR", "HADOOP_HOME", "HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "TERM", "NO_COLOR"} {
 		_ = os.Unsetenv(name) // it can't fail on Linux
 	}
 	// Nor must the signals that nohup or a shell's & ignores: children inherit that, but not a handler.
