@@ -71,7 +71,7 @@ func (f *conflictsFlags) run() error {
 	if f.asJSON {
 		err = jsonOut().Encode(conflictsResult{report, chain.warnings})
 	} else {
-		_, err = fmt.Print(report)
+		_, err = fmt.Print(report.Marked(alarming))
 	}
 	for _, pattern := range report.UnusedIgnores {
 		warn([]string{fmt.Sprintf("--ignore %q matches no conflict", pattern)})

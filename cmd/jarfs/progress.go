@@ -7,7 +7,6 @@ import (
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 
 	jarsync "jarfs/sync"
 )
@@ -18,11 +17,9 @@ type progress struct {
 	bar    *mpb.Bar
 }
 
-func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
-
 func newScreen() *mpb.Progress {
 	var out io.Writer
-	if onTerminal() {
+	if onTerminal(os.Stderr) {
 		out = os.Stderr
 	}
 	return mpb.New(mpb.WithOutput(out))
@@ -68,7 +65,7 @@ type stages struct{ current *progress }
 
 // begin is a launch.Progress.
 func (s *stages) begin(stage string, steps int) (advance func()) {
-	if s.end(); !onTerminal() {
+	if s.end(); !onTerminal(os.Stderr) {
 		say(stage)
 	}
 	filler := mpb.BarFillerBuilder(mpb.BarStyle())
