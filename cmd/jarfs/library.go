@@ -15,10 +15,11 @@ import (
 
 func libraryCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "library",
-		Short: "List, verify and remove the library's jars",
-		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("give one of ls, verify, rm and gc") },
+		Use:     "library",
+		Short:   "List, verify and remove the library's jars",
+		Example: "  jarfs library ls --library hdfs:///lib",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return errors.New("give one of ls, verify, rm and gc") },
 	}
 	cmd.AddCommand(lsCommand(), verifyCommand(), rmCommand(), gcCommand())
 	return cmd
@@ -74,10 +75,11 @@ func sizeAndTime(size int64, t time.Time) string {
 
 func lsCommand() *cobra.Command {
 	return onLibrary(&cobra.Command{
-		Use:   "ls",
-		Short: "List the jars and the pins",
-		Long:  "List the jars and the pins: the MD5 on record, the size, and when a jar was written or a pin last handed out.",
-		Args:  cobra.NoArgs,
+		Use:     "ls",
+		Short:   "List the jars and the pins",
+		Long:    "List the jars and the pins: the MD5 on record, the size, and when a jar was written or a pin last handed out.",
+		Example: "  jarfs library ls --library hdfs:///lib",
+		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, library *jarsync.Library, _ []string, r *report[jarsync.Stored]) error {
 		jars, err := library.List(ctx)
 		if err != nil {
@@ -96,9 +98,10 @@ func lsCommand() *cobra.Command {
 
 func rmCommand() *cobra.Command {
 	return onLibrary(&cobra.Command{
-		Use:   "rm NAME...",
-		Short: "Remove jars and their sidecars",
-		Long:  "Remove jars and their sidecars. Their pins stay, for the jobs that have them, unless NAME is a pin's path.",
+		Use:     "rm NAME...",
+		Short:   "Remove jars and their sidecars",
+		Long:    "Remove jars and their sidecars. Their pins stay, for the jobs that have them, unless NAME is a pin's path.",
+		Example: "  jarfs library rm --library hdfs:///lib app.jar",
 		Args: func(_ *cobra.Command, names []string) error {
 			if len(names) == 0 {
 				return errors.New("name the jars to remove")

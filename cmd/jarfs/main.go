@@ -38,7 +38,10 @@ func doing(body func(cmd *cobra.Command, args []string) error) func(*cobra.Comma
 	}
 }
 
-func main() {
+// buildCommands are those that only a build for make has.
+var buildCommands []*cobra.Command
+
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "jarfs",
 		Short: "Mount a chain of JVM class loaders as one directory",
@@ -48,13 +51,28 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
   cp target/app.jar mnt/
   java -cp mnt com.example.Job
   jarfs unmount mnt`,
+		Version:       versionText(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(mountCommand(), unmountCommand(), statusCommand(), whichCommand(), conflictsCommand(),
 		runCommand(), warmCommand(), pushCommand(), prepareCommand(), libraryCommand(), serveCommand())
-	root.AddCommand(sparkDriverCommand())
+	root.AddCommand(sparkDriverCommand(), versionCommand())
+	root.AddCommand(buildCommands...)
+	addCompletion(root)
+	return root
+}
 
+func main() {
+	findHome()
+	if isFstabHelper(os.Args) {
+		execute(fstabCommand(), exitMountFailed, exitMountUsage)
+	} else {
+		execute(rootCommand(), exitFailed, exitUsage)
+	}
+}
+
+func execute(root *cobra.Command, onFailure, onWrongUsage int) {
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return
@@ -70,8 +88,8 @@ that the JVM uses. A jar that is copied into it is uploaded to a shared library 
 		os.Exit(exitFound)
 	}
 	if errors.As(err, new(failure)) {
-		os.Exit(exitFailed)
+		os.Exit(onFailure)
 	}
 	fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
-	os.Exit(exitUsage)
+	os.Exit(onWrongUsage)
 }

@@ -21,10 +21,11 @@ type verified struct {
 
 func verifyCommand() *cobra.Command {
 	return onLibrary(&cobra.Command{
-		Use:   "verify",
-		Short: "Hash every jar and pin, and compare it with its digest",
-		Long:  "Hash every jar and pin, and compare it with its digest. The exit status is 3 on a mismatch.",
-		Args:  cobra.NoArgs,
+		Use:     "verify",
+		Short:   "Hash every jar and pin, and compare it with its digest",
+		Long:    "Hash every jar and pin, and compare it with its digest. The exit status is 3 on a mismatch.",
+		Example: "  jarfs library verify --library hdfs:///lib",
+		Args:    cobra.NoArgs,
 	}, verify)
 }
 
