@@ -38,7 +38,7 @@ func TestInstalling(t *testing.T) {
 	s := newBuildSite(t)
 	s.must(err)
 	// This is a source archive: it has no .git, and of bin/ only the packager that `make tools` has built.
-	s.sh(`mkdir -p source/bin; tar -cC '` + checkout + `' --anchored --exclude={./.git,./bin,./dist} . | tar -xC source
+	s.sh(`mkdir -p source/bin; tar -cC '` + checkout + `' --anchored --exclude={./.git,./bin,./dist} . | tar -xmC source
 		find '` + checkout + `' -maxdepth 2 -path '*/bin/nfpm-*' -exec ln -s {} source/bin/ \;`)
 	source := s.path("source")
 
