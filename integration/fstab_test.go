@@ -116,7 +116,8 @@ func TestMountWithTheTypeJarfs(t *testing.T) {
 	// The manual's line.
 	s.write("fstab", strings.NewReplacer("/mnt/spark", s.path("mnt"), "/opt/spark/jars", s.dir, "hdfs:///lib", s.path("lib")).
 		Replace(codeIn(t, "../docs/install.md", "fstab")[0]+"\n"))
-	s.want(`mount -T fstab "$PWD/mnt"; cat mnt/p/a; grep -c " $PWD/mnt .*allow_other" /proc/mounts; umount mnt`, "a1")
+	s.sh(`mount -T fstab "$PWD/mnt"`) // it may warn that other users can't enter the site
+	s.want(`cat mnt/p/a; grep -c " $PWD/mnt .*allow_other" /proc/mounts; umount mnt`, "a1")
 
 	// A helper that is a copy starts the server under its own name.
 	s.want(`cp --remove-destination "$(command -v jarfs)" sbin/mount.jarfs; `+mount+"jarfs mnt; cat mnt/p/a; umount mnt", "a")

@@ -1,7 +1,10 @@
 package integration
 
 import (
+	"bytes"
+	"crypto/rand"
 	"debug/elf"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,8 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	jarfuse "jarfs/fs"
+	"time"
 )
 
 // newBuildSite has jarfs only once it is installed, and lets go keep the developer's settings and caches.
@@ -137,9 +139,22 @@ func (s *site) wantServiceToWork(path string) {
 	for _, line := range codeIn(s.T, "../docs/install.md", "ini") {
 		service.Env = append(service.Env, here.Replace(line))
 	}
+	socket := "@jarfs-" + rand.Text()
+	manager, err := net.ListenPacket("unixgram", socket)
+	s.must(err)
+	defer func() { s.must(manager.Close()) }()
+	hear := func(state string) {
+		s.Helper()
+		s.must(manager.SetReadDeadline(time.Now().Add(time.Minute)))
+		for message := make([]byte, 4096); !bytes.Contains(message, []byte(state)); {
+			_, _, err := manager.ReadFrom(message)
+			s.must(err)
+		}
+	}
+	service.Env = append(service.Env, "NOTIFY_SOCKET="+socket)
 	s.must(service.Start())
 	defer func() { _ = service.Process.Kill() }() // it has ended, unless the test has failed
-	s.await("the mount", func() bool { state, _ := jarfuse.Inspect(s.path("mnt")); return state == jarfuse.Mounted })
+	hear("READY=1")
 	s.want(`MAINPID=$(grep -oP '"pid": *\K\d+' mnt/.jarfs/mount.json); `+setting("ExecReload")+"; cat mnt/p/a", "a")
 
 	// A copy that runs when the stop comes still arrives.
@@ -148,12 +163,12 @@ func (s *site) wantServiceToWork(path string) {
 	s.must(err)
 	defer copying.Close()
 	s.must(service.Process.Signal(syscall.SIGTERM))
-	s.await("the unmount", func() bool { state, _ := jarfuse.Inspect(s.path("mnt")); return state == jarfuse.Unmounted })
+	hear("STOPPING=1")
 	_, err = copying.WriteString(readPage(s.T, s.path("late.jar")))
 	s.must(err)
 	s.must(copying.Close())
 	s.must(service.Wait())
-	s.sh("cmp late.jar lib/late.jar")
+	s.want("cmp late.jar lib/late.jar; ls -A mnt", "")
 }
 
 func makeDist(s *site, source string) {
