@@ -14,9 +14,7 @@ BUILD_FLAGS := -trimpath -ldflags '-X main.linkedVersion=$(VERSION)'
 prefix = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~/%,/%,$(PREFIX)),$(PREFIX))
 UNITS := lib/systemd/system/jarfs@.service share/systemd/user/jarfs@.service
 
-.PHONY: build demo test test-jobs fuzz lint bench hdfs tools
-
-.PHONY: install uninstall dist always
+.PHONY: build install uninstall dist demo test test-jobs soak fuzz lint bench hdfs tools always
 
 # These are real files, so that `make && sudo make install` needs no Go for root.
 build: $(BINARY) bin/share
@@ -67,7 +65,6 @@ test-jobs: tools
 	go test -count=1 -timeout 20m -run '^TestJob' $(TESTFLAGS) ./integration
 
 # Readers, JVMs and writers on an HDFS that restarts. The test has its own deadlines.
-.PHONY: soak
 soak:
 	@scripts/need gcc fuse3 jdk maven rsync
 	go test -race -count=1 -timeout 0 -v -run '^TestSoak$$' ./integration -soak $(SOAK)
