@@ -51,12 +51,11 @@ type heldFile struct {
 	content string
 }
 
-// walkSteps has a step more than once to make it likelier. A step that changes a layer's jar belongs here:
-// it gives a member of w.parent or w.child another edition, and awaits w.compare.
+// walkSteps has a step more than once to make it likelier.
 var walkSteps = slices.Concat(
 	slices.Repeat([]func(*walk){(*walk).copyWhole, (*walk).copyWhole, (*walk).overwrite, (*walk).rename, (*walk).hold, (*walk).readHeld}, 6),
 	slices.Repeat([]func(*walk){(*walk).copyAndRename, (*walk).copyBroken, (*walk).unlink}, 4),
-	[]func(*walk){(*walk).remount, (*walk).killAndRemount},
+	[]func(*walk){(*walk).remount, (*walk).killAndRemount, (*walk).replaceInLayer, (*walk).replaceInLayer},
 )
 
 func TestRandomStepsAgainstAModel(t *testing.T) {
@@ -184,6 +183,15 @@ func (w *walk) copyTo(name string, e *edition) {
 	w.Helper()
 	w.note(fmt.Sprintf("copy %s to %s (a jar: %t)", e.md5(), name, e.files != nil))
 	w.wantTaken(w.write(name, os.O_TRUNC, e.bytes).Close(), w.put(name, e))
+}
+
+func (w *walk) replaceInLayer() {
+	jar := &[][]placed{w.parent, w.child}[w.random.IntN(2)][w.random.IntN(2)]
+	jar.edition = w.pack(w.someFiles(3))
+	w.note(fmt.Sprintf("replace %s with %s", jar.path, jar.md5()))
+	before := w.status().Indexed
+	w.must(os.Rename(jartest.Write(w, w.path("next"), jar.bytes), jar.path))
+	w.await("the rescan", func() bool { return w.status().Indexed.After(before) && w.compare() == nil })
 }
 
 func (w *walk) copyWhole() {

@@ -41,14 +41,16 @@ type seriesFile struct {
 	name  string
 }
 
-// soakSeries has one for each writer. One that replaces a layer's jar belongs here too, under a name that does
-// not start with stagedSeries. The test then expects no copy of it in the state directory or the library.
+// soakSeries has one for each writer. Only those named for stagedSeries reach the state directory and the library.
 func soakSeries() []*series {
 	return []*series{
 		{name: "staged0", put: "cp staged0.jar mnt/"},
 		{name: "staged1", put: "rsync staged1.jar mnt/"},
 		{name: "staged2", put: "dd if=staged2.jar of=mnt/staged2.jar bs=64k conv=fsync status=none"},
 		{name: "staged3", put: "cp staged3.jar mnt/staged3.jar.part; mv mnt/staged3.jar{.part,}"},
+		// The server logs a change once the kernel has forgotten the old jar.
+		{name: "layer", put: `logged() { grep -c /parent/layer.jar log || :; }; before=$(logged)
+			cp layer.jar next; mv next parent/layer.jar; while [ "$(logged)" = "$before" ]; do sleep 0.1; done`},
 	}
 }
 
