@@ -47,6 +47,18 @@ func (c Chain) Equal(d Chain) bool {
 		c.ChildFirst == d.ChildFirst && slices.Equal(c.Protect, d.Protect)
 }
 
+// Keep returns the chain of only those members.
+func (c Chain) Keep(keep func(Member) bool) Chain {
+	kept := func(layer Layer) Layer {
+		return slices.DeleteFunc(slices.Clone(layer), func(m Member) bool { return !keep(m) })
+	}
+	c.Child, c.Parents = kept(c.Child), slices.Clone(c.Parents)
+	for i, layer := range c.Parents {
+		c.Parents[i] = kept(layer)
+	}
+	return c
+}
+
 // places yields every member, in the order in which the loaders ask them.
 func (c Chain) places() iter.Seq[Place] {
 	return func(yield func(Place) bool) {

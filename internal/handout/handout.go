@@ -89,14 +89,7 @@ func narrow(view *resolve.View, names []string) (*resolve.View, error) {
 			}
 		}
 	}
-	winners := func(layer resolve.Layer) resolve.Layer {
-		return slices.DeleteFunc(slices.Clone(layer), func(m resolve.Member) bool { return !wins[m.Archive] })
-	}
-	chain := view.Chain()
-	chain.Child, chain.Parents = winners(chain.Child), slices.Clone(chain.Parents)
-	for i, layer := range chain.Parents {
-		chain.Parents[i] = winners(layer)
-	}
+	chain := view.Chain().Keep(func(m resolve.Member) bool { return wins[m.Archive] })
 	return resolve.NewView(chain, 0), errors.Join(errs...)
 }
 

@@ -3,7 +3,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ type search struct {
 	jars    []*jar.Archive    // in lookup order, each once
 	dirs    []string          // those that a manifest names
 	linked  map[string]bool   // the jars whose manifest leads somewhere, and where it leads
-	targets map[string]string // for each path that a manifest names, what findTarget gave
+	targets map[string]string // for each path that a manifest names, its Target
 	skipped []string          // files that the JVM passes over, as long as they stay as they are
 
 	options jar.Options
@@ -56,22 +55,10 @@ func (s *search) open(path string) *jar.Archive {
 	return a
 }
 
-// findTarget returns the real path that an entry of a Class-Path leads to, or "".
-func findTarget(given string, options jar.Options) string {
-	path, err := options.RealPath(given)
-	if err != nil {
-		return ""
-	}
-	if info, err := os.Stat(path); err != nil || info.IsDir() != strings.HasSuffix(given, "/") {
-		return ""
-	}
-	return path
-}
-
 // checkTargets is for a file that has appeared, and a link that has been turned to another.
 func checkTargets(targets map[string]string, options jar.Options) error {
 	for given, path := range targets {
-		if findTarget(given, options) != path {
+		if options.Target(given) != path {
 			return fmt.Errorf("%q, which a manifest names, has changed; warm again", given)
 		}
 	}
@@ -81,7 +68,7 @@ func checkTargets(targets map[string]string, options jar.Options) error {
 func (s *search) openTargets(by *jar.Archive, paths []string) ([]*jar.Archive, error) {
 	archives := make([]*jar.Archive, len(paths))
 	for i, given := range paths {
-		path := findTarget(given, s.options)
+		path := s.options.Target(given)
 		if s.targets[given] = path; path == "" {
 			continue
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"runtime"
 	"strings"
 	"syscall"
@@ -105,7 +104,8 @@ func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 	var fresh []string
 	for _, path := range paths {
 		if _, known := o.linked[path]; !known {
-			if o.linked[path] = nil; o.isOfItsKind(path) {
+			o.linked[path] = nil
+			if _, err := o.trail.visit(path); err == nil && o.options.Target(path) != "" {
 				fresh = append(fresh, path)
 			}
 		}
@@ -127,16 +127,6 @@ func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 		found[i] = o.linked[path]
 	}
 	return found, o.limits.descend(by, found)
-}
-
-// isOfItsKind reports whether path is there, and ends in a slash just if it is a directory.
-func (o *opener) isOfItsKind(path string) bool {
-	resolved, err := o.trail.visit(path)
-	if err != nil {
-		return false
-	}
-	info, err := os.Stat(resolved)
-	return err == nil && info.IsDir() == strings.HasSuffix(path, "/")
 }
 
 var errUnfit = errors.New("a class path can't name")

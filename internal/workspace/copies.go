@@ -106,8 +106,8 @@ func (d *stateDir) leftovers() (warnings []string) {
 	return warnings
 }
 
-// trailSuffix ends the name of a link to a draft that has left the spool to become a copy.
-const trailSuffix = ".link"
+// linkSuffix ends the name of a link to a draft that has left the spool to become a copy.
+const linkSuffix = ".link"
 
 func (d *stateDir) setAside(spooled fs.DirEntry) error {
 	from, to := d.join("spool", spooled.Name()), d.join("leftover", spooled.Name())
@@ -117,7 +117,7 @@ func (d *stateDir) setAside(spooled fs.DirEntry) error {
 	path, err := os.Readlink(from)
 	id := copyID{Name: filepath.Base(path)}
 	if err == nil && id.MD5.UnmarshalText([]byte(filepath.Base(filepath.Dir(path)))) == nil && !d.saved.copies()[id] {
-		to = strings.TrimSuffix(to, trailSuffix)
+		to = strings.TrimSuffix(to, linkSuffix)
 		if err = os.Link(d.copyPath(id.MD5, id.Name), to); err == nil {
 			err = touch(to)
 		} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) { // the draft had not left the spool

@@ -31,7 +31,7 @@ type Draft struct {
 	file    *os.File
 	shared  bool        // file is a copy that never changes, and the content is the start of it
 	origin  *Staged     // the jar that file is the copy of, if the draft began as that
-	trail   string      // a link in the spool to file, once that has become a copy
+	link    string      // in the spool, to file, once that has become a copy
 	sum     *runningSum // for as long as the file is written from start to end
 	oldEnd  bool        // the content ends as it did when it was last a whole jar
 	torn    bool        // it has been written over since, but not as far as that end
@@ -145,7 +145,7 @@ func (d *Draft) own(keep int64, name string) error {
 	}
 	_ = d.file.Close() // it has nothing unwritten
 	d.file, d.shared, d.origin = spool, false, nil
-	d.dropTrail()
+	d.dropLink()
 	return nil
 }
 
@@ -219,16 +219,16 @@ func (d *Draft) reserve(j jarsync.Jar) (existed bool, err error) {
 // adopt waits for the disk. The file can be read meanwhile.
 func (d *Draft) adopt(j jarsync.Jar) error {
 	d.shared = true // even a failure may have moved it
-	d.trail = d.file.Name() + trailSuffix
+	d.link = d.file.Name() + linkSuffix
 	// A short target needs no block of the disk. Without the link, only a warning after a crash is lost.
-	_ = os.Symlink(filepath.Join("../jars", j.MD5.String(), j.Name), d.trail)
+	_ = os.Symlink(filepath.Join("../jars", j.MD5.String(), j.Name), d.link)
 	return d.w.dir.adopt(d.file, d.w.dir.copyPath(j.MD5, j.Name))
 }
 
-func (d *Draft) dropTrail() {
-	if d.trail != "" {
-		_ = os.Remove(d.trail) // or else the next mount does
-		d.trail = ""
+func (d *Draft) dropLink() {
+	if d.link != "" {
+		_ = os.Remove(d.link) // or else the next mount does
+		d.link = ""
 	}
 }
 
@@ -240,7 +240,7 @@ func (d *Draft) discard(name string) {
 	if d.dirty && d.Size() == 0 && jarsync.IsJar(name) {
 		_ = d.w.fail(name, nil, errEmpty) // nobody is left to hear it but the status
 	}
-	if d.dropTrail(); !d.shared {
+	if d.dropLink(); !d.shared {
 		_ = os.Remove(d.file.Name()) // or else the next mount sets it aside
 	}
 	_ = d.file.Close()

@@ -107,14 +107,7 @@ func (w *Workspace) withoutPrivate(s *Sharing, usual *Report) *Report {
 	case usual.Path == indexFile:
 		return w.newReport(indexFile, func(out io.Writer) error { return writeIndex(out, s.view, s.Shows) })
 	}
-	chain := s.view.Chain()
-	open := func(layer resolve.Layer) resolve.Layer {
-		return slices.DeleteFunc(slices.Clone(layer), func(m resolve.Member) bool { return s.partial[m.Archive] })
-	}
-	chain.Child, chain.Parents = open(chain.Child), slices.Clone(chain.Parents)
-	for i, layer := range chain.Parents {
-		chain.Parents[i] = open(layer)
-	}
+	chain := s.view.Chain().Keep(func(m resolve.Member) bool { return !s.partial[m.Archive] })
 	rest := w.conflictsReport(s.view.With(chain))
 	return w.newReport(conflictsFile, func(out io.Writer) error {
 		_, err := io.WriteString(out, "This leaves out the class directories that have private files; 'jarfs conflicts --mount' reads the rest of them.\n\n")

@@ -43,3 +43,16 @@ func (o Options) RealPath(path string) (string, error) {
 	}
 	return resolved, nil
 }
+
+// Target returns the real path that an entry of a Class-Path leads to, or "" if the JVM would pass over
+// it. The entry must end in a slash just if it is a directory.
+func (o Options) Target(entry string) string {
+	path, err := o.RealPath(entry)
+	if err != nil {
+		return ""
+	}
+	if info, err := os.Stat(path); err != nil || info.IsDir() != strings.HasSuffix(entry, "/") {
+		return ""
+	}
+	return path
+}
