@@ -79,7 +79,8 @@ func TestOneWarmingServesLaterJobsAndNeverRunsStaleCode(t *testing.T) {
 			s.want("grep -c XX mnt/.jarfs/args || true; echo 'class C { Probe p; }' > C.java; javac @mnt/.jarfs/args C.java", "0")
 
 			jartest.Write(s, s.path("new.jar"), jartest.Stored("p/A.class", jartest.Class("p/A", "new")))
-			s.want("touch -r a.jar new.jar; cp -p new.jar a.jar; jarfs status mnt | grep -c '^cold .*a.jar.* has changed; warm again'", "1")
+			s.sh("touch -r a.jar new.jar; dd if=new.jar of=a.jar bs=64k conv=notrunc; touch -r new.jar a.jar") // it is never half written
+			s.want("jarfs status mnt | grep -c '^cold .*a.jar.* has changed; warm again'", "1")
 			for _, start := range starts {
 				s.want(start+" Probe 'fields p.A' 2> /dev/null", "new")
 			}
