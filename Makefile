@@ -9,7 +9,7 @@ NFPM := bin/nfpm-$(NFPM_VERSION)/nfpm
 
 BINARY := bin/jarfs
 SOURCES := go.mod go.sum Makefile bin/version $(shell find cmd fs internal resolve sync -type d -o -name '*.go')
-BUILD_FLAGS := -trimpath -ldflags '-X main.linkedVersion=$(VERSION)'
+BUILD_FLAGS := -trimpath -buildvcs=false -ldflags '-X main.linkedVersion=$(VERSION)'
 # The shell leaves the ~ of PREFIX=~/.local alone, unless it is bash.
 prefix = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~/%,/%,$(PREFIX)),$(PREFIX))
 UNITS := lib/systemd/system/jarfs@.service share/systemd/user/jarfs@.service
@@ -42,7 +42,7 @@ install: build
 		sed 's|@PREFIX@|$(prefix)|' packaging/jarfs@.service | install -D -m 644 /dev/stdin "$(DESTDIR)$(prefix)/$$unit" || exit; done
 
 uninstall:
-	cd "$(DESTDIR)$(prefix)" && rm -rf bin/jarfs sbin/mount.jarfs $(UNITS) share/doc/jarfs \
+	[ -d "$(DESTDIR)$(prefix)" ] || exit 0; cd "$(DESTDIR)$(prefix)" && rm -rf bin/jarfs sbin/mount.jarfs $(UNITS) share/doc/jarfs \
 		share/man/man1/jarfs.1.gz share/man/man1/jarfs-*.1.gz share/man/man8/mount.jarfs.8.gz \
 		share/bash-completion/completions/jarfs share/zsh/site-functions/_jarfs share/fish/vendor_completions.d/jarfs.fish
 

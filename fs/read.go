@@ -24,7 +24,7 @@ func (s *Server) lookup(r *fuse.LookupRequest) {
 		return
 	}
 	reader := s.readerOf(r)
-	if s.asksDisk(dir) {
+	if s.asksDisk(dir, r.Name) {
 		s.run(r, true, func() error {
 			n, cache := dir.child(s, r.Name, reader)
 			_, err := s.found(r, n, cache)
@@ -43,9 +43,11 @@ func (s *Server) lookup(r *fuse.LookupRequest) {
 	})
 }
 
-// asksDisk reports whether the names in dir rest on the permissions of the entries.
-func (s *Server) asksDisk(dir dirNode) bool {
+// asksDisk reports whether a name rests on the present state or the permissions of the entries.
+func (s *Server) asksDisk(dir dirNode, name string) bool {
 	switch dir.(type) {
+	case reportDir:
+		return startsJobs(name)
 	case linkDir, sharedDir, guestDir:
 		return s.shared
 	}
@@ -121,7 +123,7 @@ func (s *Server) open(r *fuse.OpenRequest, n node) (err error) {
 		if guest {
 			n = guestDir{n}
 		}
-		h.listing, h.slow = s.openListing(n), s.asksDisk(n)
+		h.listing, h.slow = s.openListing(n), s.asksDisk(n, "")
 	case fileNode:
 		if r.Flags.IsReadOnly() {
 			h, err = n.open(s)

@@ -26,8 +26,15 @@ func (reportDir) child(s *Server, name string, reader workspace.Reader) (node, b
 		return linkDir{}, true
 	case name == path.Base(workspace.SharedDir) && s.shared:
 		return sharedDir("."), true
+	case startsJobs(name):
+		s.ws.CatchUp()
 	}
 	return s.findReport(path.Join(resolve.ReportDir, name), reader), false
+}
+
+// startsJobs reports whether a JVM or a command takes the chain from that file.
+func startsJobs(name string) bool {
+	return name == "classpath" || name == path.Base(workspace.ArgFile) || name == path.Base(workspace.StatusJSON)
 }
 
 func (reportDir) children(s *Server) []child {

@@ -114,7 +114,8 @@ func (s *Server) dispatch(request fuse.Request) {
 	case *fuse.OpenRequest:
 		n := s.nodes.get(r.Node)
 		_, generated := n.(reportFile)
-		s.run(r, generated || !r.Flags.IsReadOnly(), func() error { return s.open(r, n) })
+		_, summed := n.(sharedJar)
+		s.run(r, generated || summed || !r.Flags.IsReadOnly(), func() error { return s.open(r, n) })
 	case *fuse.ReadRequest:
 		h := s.handles.get(r.Handle)
 		s.run(r, h.slow, func() error { return s.read(r, h) })

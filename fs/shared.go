@@ -84,8 +84,7 @@ func findSharedJar(path, mount string) node {
 }
 
 func (j sharedJar) identity() identity {
-	stat := j.info.Sys().(*syscall.Stat_t)
-	return identify(hash("shared jar", j.path, fmt.Sprint(stat.Ino, stat.Size, stat.Mtim, stat.Ctim)), 0o444)
+	return identify(hash("shared jar", j.path, fmt.Sprint(jar.StateOfInfo(j.info))), 0o444)
 }
 
 func (j sharedJar) attr(*Server) (fuse.Attr, error) {
@@ -97,42 +96,10 @@ func (j sharedJar) open(s *Server) (handle, error) {
 	if err != nil {
 		return handle{}, s.readError(err)
 	}
-	content := sharedContent{file, j}
-	if content.check() != nil {
+	content, err := jar.NewFile(file, jar.StateOfInfo(j.info))
+	if err != nil {
 		_ = file.Close()
 		return handle{}, errStale
 	}
 	return handle{content: content, slow: true}, nil
-}
-
-// sharedContent fails once the jar is written in place. One that is replaced can be read on.
-type sharedContent struct {
-	*os.File
-	jar sharedJar
-}
-
-func (c sharedContent) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := c.File.ReadAt(p, offset)
-	if err := c.check(); err != nil {
-		return 0, err
-	}
-	return n, err
-}
-
-// check goes by the ctime too, since a tool may put the other time back. But to lose its name moves that as well.
-func (c sharedContent) check() error {
-	now, err := c.Stat()
-	if err != nil {
-		return err
-	}
-	was := c.jar.info
-	same := os.SameFile(now, was) && now.Size() == was.Size() && now.ModTime().Equal(was.ModTime())
-	if same && now.Sys().(*syscall.Stat_t).Ctim != was.Sys().(*syscall.Stat_t).Ctim {
-		named, err := os.Lstat(c.jar.path)
-		same = err != nil || !os.SameFile(named, now)
-	}
-	if !same {
-		return fmt.Errorf("%q changed while it was open", c.jar.path)
-	}
-	return nil
 }

@@ -217,7 +217,9 @@ func TestTheVersionFollowsGit(t *testing.T) {
 	const commit = "git -c user.name=test -c user.email= commit -qm test --allow-empty; "
 	// In the clone and in its archive.
 	const versions = `rm -rf ../archive; git archive --prefix archive/ HEAD | tar -xC ..; { scripts/version; ../archive/scripts/version; } | sed "s/$(git log -1 --format=%h)/HASH/"`
-	s.want(`mkdir -p clone/scripts; cd clone; cp '`+checkout+`/.gitattributes' .; cp '`+checkout+`/scripts/version' scripts; scripts/version`, "0.0.0+unknown")
+	s.want(`mkdir -p clone/scripts; cd clone; cp '`+checkout+`/.gitattributes' .; cp '`+checkout+`/scripts/version' scripts
+		sed -i "/^described=/c described='\$Format:%(describe:tags,match=v[0-9]*)\$' commit='\$Format:%ct.g%h\$' dirty=" scripts/version # if this source is an archive
+		scripts/version`, "0.0.0+unknown")
 	s.want("cd clone; git init -qb main; git add .; "+commit+versions, "0.0.0+1700000000.gHASH\n0.0.0+1700000000.gHASH")
 	s.want("cd clone; git tag v1.2.0-rc1; "+versions, "1.2.0~rc1\n1.2.0~rc1")
 	s.want("cd clone; "+commit+"git tag v1.2.0; "+commit+"echo >> .gitattributes; "+versions, "1.2.0+1.gHASH+dirty\n1.2.0+1.gHASH")

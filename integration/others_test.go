@@ -33,7 +33,7 @@ func newSharedSite(t *testing.T) (owner, guest *site) {
 // mighty returns the guest with the powers by which root overrides modes and owners.
 func (s *site) mighty() *site {
 	root := *s
-	root.user = &syscall.SysProcAttr{Credential: s.user.Credential, AmbientCaps: []uintptr{unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH, unix.CAP_FOWNER, unix.CAP_CHOWN}}
+	root.user = &syscall.SysProcAttr{Credential: s.user.Credential, AmbientCaps: []uintptr{unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}}
 	return &root
 }
 
@@ -129,6 +129,54 @@ func TestASharedJarThatIsRewrittenGivesNoMixture(t *testing.T) {
 	path := s.sh("cat mnt/.jarfs/classpath")
 	s.sh("exec 3< " + path + "; cp home/b.jar new; mv new home/a.jar; cmp old - <&3; cmp home/b.jar " + path)
 	s.refused("touch -d 2020-01-01 home/a.jar; exec 3< "+path+"; cp home/c.jar home/a.jar; cat <&3", "Input/output error")
+}
+
+func TestASharedJarOutlastsAChmod(t *testing.T) {
+	s, _ := newSharedSite(t)
+	jartest.Write(s, s.path("home/a.jar"), jartest.Stored("v", "1"))
+	jartest.Write(s, s.path("home/b.jar"), jartest.Stored("v", "2"))
+	s.sh("touch -r home/a.jar home/b.jar; jarfs mount mnt --allow-other --parent home/a.jar")
+	path := s.sh("cat mnt/.jarfs/classpath")
+	s.sh("exec 3< " + path + "; sleep 0.02; chmod 644 home/a.jar; ln home/a.jar home/backup; cmp home/a.jar - <&3")
+	s.refused("exec 3< "+path+"; sleep 0.02; cp -p home/b.jar home/a.jar; cat <&3", "Input/output error")
+}
+
+func TestPromise8WhatTakesASharedPathLaterIsPrivate(t *testing.T) {
+	s, guest := newSharedSite(t)
+	for _, name := range []string{"1", "2", "SECRET"} {
+		s.jar("home/"+name+".jar", "v", name)
+	}
+	s.sh("ln -s 1.jar home/current.jar; jarfs mount mnt --allow-other --parent home/current.jar")
+	path := guest.sh("cat mnt/.jarfs/classpath")
+	s.sh("ln -sfn 2.jar home/current.jar; grep 2.jar mnt/.jarfs/classpath")
+	guest.want("unzip -p "+path, "1")
+	s.sh("mv home/SECRET.jar home/1.jar")
+	guest.refused("cat "+path, "No such file")
+}
+
+func TestPromise8APublicFileDoesNotOpenThePrivateOneBeforeIt(t *testing.T) {
+	s, guest := newSharedSite(t)
+	s.jar("child.jar", "p/key", "wrong")
+	s.sh(`mkdir -p conf/p lib; echo SECRET > conf/p/key; chmod 600 conf/p/key; echo PUBLIC > next; touch -r conf/p/key next; cp child.jar lib/
+		jarfs mount mnt --allow-other --order child-first --protect p. --parent conf --child 'lib/*'; cat mnt/p/key`)
+	s.sh("cp child.jar $'lib/a\\n.jar'") // the view stays as it is from here on
+	s.awaitWarning("until this is mended")
+	s.sh("mv next conf/p/key")
+	if all, _ := guest.try(`cat mnt/p/key || :; tr : '\n' < mnt/.jarfs/classpath | xargs cat`); strings.Contains(all, "SECRET") {
+		t.Errorf("another user got %q", all)
+	}
+}
+
+func TestPromise8AnotherUserCannotLeadTheMountToAPrivateFile(t *testing.T) {
+	s, guest := newSharedSite(t)
+	s.jar("home/private.zip", "secret", "SECRET")
+	s.jar("open.jar", "open", "open")
+	s.jar("naming.jar", "META-INF/MANIFEST.MF", "Class-Path: ../home/private.zip\n")
+	s.jar("lib/base.jar", "base", "base")
+	s.sh("mkdir home/classes; echo SECRET > home/classes/loose; chmod 777 lib; jarfs mount mnt --allow-other --parent 'lib/*'")
+	guest.sh("cd lib; ln -s ../home/private.zip a.jar; ln -s ../home/classes b.jar; ln -s ../open.jar c.jar; cp ../naming.jar .")
+	s.want("jarfs status mnt | grep -c 'does not follow it'", "3")
+	guest.want("ls mnt", "META-INF\nbase\nopen")
 }
 
 func TestPromise8OnlyTheOwnerChangesAnything(t *testing.T) {

@@ -237,3 +237,31 @@ func TestAnEmptiedClassPathIsNotTheWorkingDirectory(t *testing.T) {
 	s.refused(`here=$PWD; cd "$PROBE"; java "@$here/mnt/.jarfs/args" Probe`, "Could not find or load main class")
 	s.sh("jarfs status mnt; jarfs conflicts --mount mnt")
 }
+
+func TestAJobRightAfterABuildGetsItsJars(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for _, v := range []string{"0", "1", "2", "3"} {
+		s.jar("v"+v+"/app-"+v+".jar", "v", v)
+	}
+	s.sh(`ln -s v0 current; jarfs mount mnt --parent "$PROBE:current/*"`)
+	s.want("ln -sfn v1 current; jarfs run mnt -- java Probe 'resource v'", "1")
+	s.want("ln -sfn v2 current; java @mnt/.jarfs/args Probe 'resource v'", "2")
+	s.want("ln -sfn v3 current; grep -o 'app-.' mnt/.jarfs/classpath", "app-3")
+}
+
+// Each look at the status would rescan if the layers seemed to have changed.
+func TestOddLayersComeToRest(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.jar("a.jar", "META-INF/MANIFEST.MF", "Class-Path: conf/\n")
+	s.jar("b.jar", "p/x", "b")
+	s.jar("z.jar", "p/x", "z")
+	s.sh("touch conf; ln -s b.jar/ slash.jar; cat a.jar b.jar > joined.jar; ln -s z.jar link.jar; jarfs mount mnt --parent a.jar:joined.jar:link.jar:slash.jar")
+	if first, second := s.status().Indexed, s.status().Indexed; !first.Equal(second) {
+		t.Errorf("nothing has changed, and it was scanned at %s and at %s", first, second)
+	}
+	s.want("chmod g+w joined.jar; grep -c joined.jar mnt/.jarfs/classpath; cat mnt/p/x", "1\nb")
+	s.want("rm joined.jar; ln -sfn mnt/app.jar link.jar; grep -c z.jar mnt/.jarfs/classpath || :", "0")
+	s.follow(step{"ln -sfn z.jar link.jar", "p/x", "z"})
+}

@@ -78,18 +78,13 @@ func openMounted(given string) (c openChain, err error) {
 	if err != nil {
 		return c, err
 	}
-	// A jar that has just gone, or is half written, is about to leave the mount's list.
-	const patience = 3 * time.Second
-	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
-		status, err := readStatus(mount)
-		if err != nil {
-			return c, err
-		}
-		chain, err := status.Chain()
-		if err == nil {
-			return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication, !isOurs(mount)}, nil
-		} else if time.Since(start) > patience {
-			return c, fmt.Errorf("opening the mount's jars: %w", err)
-		}
+	status, err := readStatus(mount)
+	if err != nil {
+		return c, err
 	}
+	chain, err := status.Chain()
+	if err != nil {
+		return c, fmt.Errorf("opening the mount's jars: %w", err)
+	}
+	return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication, !isOurs(mount)}, nil
 }

@@ -68,7 +68,10 @@ func (f *layerFlags) stray(cmd *cobra.Command) string {
 	given := slices.Concat(f.parents, f.children)
 	for _, arg := range args {
 		dir := filepath.Dir(arg)
-		beside := dir != "." && slices.ContainsFunc(given, func(first string) bool { return filepath.Dir(first) == dir })
+		beside := dir != "." && slices.ContainsFunc(given, func(first string) bool {
+			_, err := os.Lstat(first)
+			return err == nil && filepath.Dir(first) == dir
+		})
 		if (beside || jarsync.IsJar(arg)) && isListedFile(arg) {
 			return arg
 		}

@@ -78,7 +78,7 @@ func (f *mountFlags) mount(dir string) error {
 }
 
 func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
-	config = workspace.Config{Library: f.library.url, Transfer: f.library.Transfer, ReadOnly: f.readOnly, AllowOther: f.allowOther}
+	config = workspace.Config{Library: f.library.url, Transfer: f.library.Transfer, ReadOnly: f.readOnly}
 	if config.Mount, err = realPath(dir); err != nil {
 		return config, err
 	}
@@ -89,6 +89,7 @@ func (f *mountFlags) config(dir string) (config workspace.Config, err error) {
 		return config, err
 	}
 	config.Layers, err = f.layers.parse()
+	config.AllowOther = f.allowOther
 	return config, err
 }
 

@@ -57,7 +57,7 @@ func listen(watcher *fsnotify.Watcher, paths map[string]bool, rung chan<- struct
 			} else if !paths[event.Name] && !paths[filepath.Dir(event.Name)] {
 				continue // a jar's neighbour
 			}
-		case <-watcher.Errors: // events were lost
+		case <-watcher.Errors: //nolint:errcheck // Events were lost, whatever the cause.
 		}
 		select {
 		case rung <- struct{}{}:

@@ -87,14 +87,24 @@ func patternOf(entry string) (path string, err error) {
 	switch rest := missingPart(path); {
 	case strings.Contains(rest, "**") || strings.Contains(rest, "{"):
 		return "", fmt.Errorf("%q is not there, and jarfs does not expand ** or {…}; list the entries, or use * for each level", entry)
+	case rest == "" || onHDFS.MatchString(entry) || matchesAny(path):
+	case strings.Contains(rest, " #") || variable.MatchString(entry):
+		return "", fmt.Errorf("%.200q is not there; leave out the NAME= before an entry, and put a comment on a line of its own", entry)
 	case joinedOtherwise.MatchString(rest):
 		return "", fmt.Errorf("%.200q is not there; join entries with ':', and not with ';' or spaces", entry)
 	case !utf8.ValidString(rest):
 		return "", fmt.Errorf("%q is not there, and is not UTF-8; save the class path in that encoding", entry)
-	case rest != "" && strings.Trim(entry, `"'`) != entry:
+	case strings.Trim(entry, `"'`) != entry:
 		return "", fmt.Errorf("%q is not there; leave out the quotes that are part of it", entry)
 	}
 	return path, nil
+}
+
+var variable = regexp.MustCompile(`^(?:export\s+)?[A-Z_]+=`)
+
+func matchesAny(pattern string) bool {
+	_, err := disk.expand(pattern)
+	return isGlob(pattern) && err == nil
 }
 
 // missingPart returns what follows the last element of an absolute path that exists, or all of a URL.

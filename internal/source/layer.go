@@ -35,7 +35,7 @@ func (o *opener) openClassPath(patterns []string) (entries []entry, err error) {
 		paths = append(paths, found.paths...)
 	}
 
-	archives, errs := o.open(paths)
+	archives, errs := o.open(paths, nil)
 	seen := map[*jar.Archive]bool{}
 	for i, a := range archives {
 		if errs[i] != nil {
@@ -43,7 +43,7 @@ func (o *opener) openClassPath(patterns []string) (entries []entry, err error) {
 				return nil, err
 			}
 		} else if !seen[a] {
-			if seen[a] = true; holdsOnlyJars(a) && !hasJarsOf(a, archives) {
+			if seen[a] = true; holdsOnlyJars(a) && !hasJarsOf(paths[i], paths) {
 				o.warnings = append(o.warnings, fmt.Sprintf("%q is read as a class directory; for the jars in it, write %q", paths[i], paths[i]+"/*"))
 			}
 			entries = append(entries, entry{filepath.Base(paths[i]), a})
@@ -74,8 +74,13 @@ func archivesOf(entries []entry) []*jar.Archive {
 }
 
 // hasJarsOf is true of `hadoop classpath`, which names some directories both by themselves and with /*.
-func hasJarsOf(dir *jar.Archive, archives []*jar.Archive) bool {
-	return slices.ContainsFunc(archives, func(a *jar.Archive) bool { return a != nil && !a.IsDir() && filepath.Dir(a.Path()) == dir.Path() })
+func hasJarsOf(dir string, paths []string) bool {
+	listed := map[string]bool{}
+	for _, path := range paths {
+		listed[path] = true
+	}
+	jars, _ := disk.expand(filepath.Join(dir, "*"))
+	return !slices.ContainsFunc(jars, func(path string) bool { return !listed[path] })
 }
 
 func holdsOnlyJars(a *jar.Archive) bool {

@@ -17,6 +17,7 @@ type Layers struct {
 	ChildFirst bool
 	Protect    resolve.Prefixes
 	Release    Release
+	AllowOther bool // what they hold is shown to every user
 }
 
 // Loaders are opened Layers. They never change, and are safe for concurrent use.
@@ -35,6 +36,7 @@ type Loaders struct {
 // The timeout is for their entries on HDFS.
 func (l Layers) Open(mount string, timeout time.Duration) (_ *Loaders, err error) {
 	o := newOpener(jar.Options{Release: l.Release.Version, Fence: mount})
+	o.shared = l.AllowOther
 	if o.fetched, err = l.Fetch(timeout); err != nil {
 		return nil, err
 	}
@@ -46,7 +48,8 @@ func (l Layers) Fetch(timeout time.Duration) (Fetched, error) {
 	return fetch(append(slices.Concat(l.Parents...), l.Child...), timeout)
 }
 
-// Rescan opens the layers again, and shares with l the jars that have not changed.
+// Rescan opens the layers again, and shares with l the jars that have not changed. After an error,
+// the loaders that it returns are good only for Files.
 func (l *Loaders) Rescan() (*Loaders, error) { return l.layers.open(l.opener.successor()) }
 
 // Reindex is Rescan that trusts no file's times, and has other entries from HDFS unless fetched is nil.
@@ -56,12 +59,6 @@ func (l *Loaders) Reindex(fetched Fetched) (*Loaders, error) {
 		o.fetched = fetched
 	}
 	return l.layers.open(o)
-}
-
-func (o *opener) successor() *opener {
-	next := newOpener(o.options)
-	next.earlier, next.fetched = o, o.fetched
-	return next
 }
 
 func (l Layers) open(o *opener) (_ *Loaders, err error) {
@@ -77,13 +74,13 @@ func (l Layers) open(o *opener) (_ *Loaders, err error) {
 	for _, patterns := range l.Parents {
 		_, layer, err := o.openLayer(patterns)
 		if err != nil {
-			return nil, fmt.Errorf("--parent: %w", err)
+			return loaders, fmt.Errorf("--parent: %w", err)
 		}
 		loaders.chain.Parents = append(loaders.chain.Parents, layer)
 	}
 	if l.Child != nil {
 		if loaders.child, _, err = o.openLayer(l.Child); err != nil {
-			return nil, fmt.Errorf("--child: %w", err)
+			return loaders, fmt.Errorf("--child: %w", err)
 		}
 	}
 	loaders.Warnings = o.warnings
@@ -95,6 +92,6 @@ func (l Layers) open(o *opener) (_ *Loaders, err error) {
 
 // Reopen indexes paths that were a chain before, and so must all still be there.
 func Reopen(paths []string, options jar.Options) ([]*jar.Archive, error) {
-	archives, errs := newOpener(options).open(paths)
+	archives, errs := newOpener(options).open(paths, nil)
 	return archives, cmp.Or(errs...)
 }

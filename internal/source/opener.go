@@ -20,6 +20,7 @@ type opener struct {
 	byPath   map[string]*jar.Archive
 	linked   map[string]*jar.Archive // what Class-Path headers name, by their path for it; nil if skipped
 	fetched  Fetched
+	shared   bool // Layers.AllowOther
 	warnings []string
 	limits   limits
 
@@ -42,15 +43,19 @@ func inParallel(n int, work func(i int)) {
 }
 
 // open returns for each path the archive or the error. It resolves links, since the JVM does too.
-func (o *opener) open(paths []string) ([]*jar.Archive, []error) {
+// The paths are from the manifest of by, unless that is nil.
+func (o *opener) open(paths []string, by *jar.Archive) ([]*jar.Archive, []error) {
 	archives, errs := make([]*jar.Archive, len(paths)), make([]error, len(paths))
 	inParallel(len(paths), func(i int) {
 		var path string
 		if path, errs[i] = o.trail.visit(paths[i]); errs[i] != nil {
 			return
 		}
-		if archives[i] = o.byPath[path]; archives[i] == nil {
-			archives[i], errs[i] = o.limits.weigh(func() (*jar.Archive, error) { return jar.Open(path, o.options) })
+		if archives[i] = o.byPath[path]; archives[i] == nil && o.shared {
+			errs[i] = o.checkLure(paths[i], path, by)
+		}
+		if archives[i] == nil && errs[i] == nil {
+			archives[i], errs[i] = o.limits.weigh(func() (*jar.Archive, error) { return o.index(path) })
 		}
 	})
 	for i, a := range archives {
@@ -80,17 +85,31 @@ func (o *opener) index(path string) (*jar.Archive, error) {
 		return jar.Open(path, o.options)
 	}
 	old := o.earlier.byPath[path]
-	unchanged := old != nil && o.earlier.trail.states[path] == jar.StateOf(path) && old.Current()
-	if unchanged && !o.reindex {
+	if old != nil && !o.reindex && o.earlier.trail.states[path] == jar.StateOf(path) && old.Current() {
 		return old, nil
 	}
 	a, err := jar.Open(path, o.options)
-	if err == nil && !unchanged && !a.IsDir() {
-		if err := a.CheckWritten(); err != nil {
-			return nil, errors.Join(err, a.Close())
-		}
+	if err != nil || a.IsDir() {
+		return a, err
 	}
-	return a, err
+	// An odd jar that was taken as the JVM takes it stays, if only its mode or the like has changed.
+	if err := a.CheckWritten(); err != nil && (old == nil || !old.State().Alike(a.State())) {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+// fresh returns an opener that has opened nothing, with the settings of o.
+func (o *opener) fresh() *opener {
+	next := newOpener(o.options)
+	next.fetched, next.shared = o.fetched, o.shared
+	return next
+}
+
+func (o *opener) successor() *opener {
+	next := o.fresh()
+	next.earlier = o
+	return next
 }
 
 func (o *opener) admit(a *jar.Archive) {
@@ -110,7 +129,7 @@ func (o *opener) follow(by *jar.Archive, paths []string) ([]*jar.Archive, error)
 			}
 		}
 	}
-	archives, errs := o.open(fresh)
+	archives, errs := o.open(fresh, by)
 	for i, path := range fresh {
 		switch err := errs[i]; {
 		case err == nil:

@@ -22,7 +22,7 @@ func workIn(t *testing.T) string {
 	t.Setenv("HOME", dir)
 	for _, name := range []string{
 		"lib/b.jar", "lib/a.jar", "lib/C.JAR", "lib/.d.jar", "lib/e.Jar", "lib/f.zip", "lib/g:h.jar",
-		"x,y/p,q.jar", "my é/50%+.jar", "{v}[1]/v.jar", "deep/er/r.jar", "deep/s.jar", "colon:dir/t.jar",
+		"x,y/p,q.jar", "my é/50%+.jar", "{v}[1]/v.jar", "deep/er/r.jar", "deep/s.jar", "colon:dir/t.jar", "copies/a 1.jar",
 	} {
 		jartest.Write(t, name, jartest.Deflated("name", name))
 	}
@@ -57,6 +57,7 @@ func TestClassPaths(t *testing.T) {
 		{text: "x,y/p,q.jar", want: "x,y/p,q.jar"},
 		{text: "x,y/*:lib/a.jar", want: "x,y/p,q.jar lib/a.jar"},
 		{text: "lib/a.jar,x,y/p,q.jar,lib/b.jar", want: "lib/a.jar x,y/p,q.jar lib/b.jar"},
+		{text: "copies/* 1.jar", want: "copies/a 1.jar"},
 		{text: "{v}[1]/*", want: "{v}[1]/v.jar"},
 		{text: "~/lib/a.jar", want: "lib/a.jar"},
 		{text: "link.jar:short/../s.jar", want: "lib/a.jar deep/s.jar"},
@@ -75,6 +76,7 @@ func TestClassPaths(t *testing.T) {
 		{"bad.jar:lib/a.jar", "lib/a.jar", `bad.jar": not a whole jar`},
 		{"classes/*:lib/a.jar", "lib/a.jar", "no jar matches"},
 		{"lib", "lib", `lib/*"`},
+		{"lib/a.jar:lib", "lib/a.jar lib", `lib/*"`},
 
 		{"gone/*", "", `gone/*": no such file`},
 		{"bad.jar", "", "not a whole jar"},
@@ -91,6 +93,8 @@ func TestClassPaths(t *testing.T) {
 		{"classes:lib/a.jar;lib/b.jar", "", "join entries with ':'"},
 		{"classes:lib/a.jar lib/b.jar", "", "join entries with ':'"},
 		{"WARNING: log4j.properties is not found.\nlib/a.jar", "", "a line of a log"},
+		{"classes:lib/a.jar # Hive", "", "a comment on a line of its own"},
+		{"CP=lib/a.jar:classes", "", "leave out the NAME="},
 		{"file://host/a.jar", "", "names a host"},
 		{"file:DIR/colon%3Adir/t.jar", "", "can't name"},
 	} {

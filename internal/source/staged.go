@@ -26,7 +26,7 @@ func (l *Loaders) OpenStaged(paths ...string) ([]*Staged, []error) {
 	inParallel(len(paths), func(i int) {
 		var a *jar.Archive
 		if a, errs[i] = jar.Open(paths[i], l.opener.options); errs[i] == nil {
-			staged[i], errs[i] = l.link(a, newOpener(l.opener.options))
+			staged[i], errs[i] = l.link(a, l.opener.fresh())
 		}
 	})
 	return staged, errs

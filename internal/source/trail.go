@@ -24,14 +24,17 @@ func newTrail(options jar.Options) trail {
 func (t trail) visit(path string) (string, error) {
 	resolved, err := t.options.RealPath(path)
 	if errors.Is(err, jar.ErrFenced) {
+		_, _ = t.visit(filepath.Dir(path)) // which changes if path is a link, and is pointed elsewhere
 		return "", err
 	}
-	state := jar.FileState{}
-	if err == nil {
-		state = jar.StateOf(resolved)
-		t.note(resolved, state)
+	state := jar.StateOf(path)
+	t.note(path, state)
+	if resolved != path { // a link may have been turned since, and the state must not be newer than what is read
+		if resolved, err = t.options.RealPath(path); err == nil {
+			state = jar.StateOf(resolved)
+			t.note(resolved, state)
+		}
 	}
-	t.note(path, state) // through its links, so that one which is pointed elsewhere shows
 	state.Settle()
 	return resolved, err
 }

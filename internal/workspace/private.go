@@ -54,7 +54,7 @@ func (w *Workspace) CheckShared(entries ...jar.Entry) error {
 		var cause error
 		if file, shared, _ := w.ruleFor(w.Snapshot().View, e.Archive()).judge(e.Name()); !shared {
 			cause = ErrPrivate
-		} else if file.info.Size() != e.Size() || !file.info.ModTime().Equal(e.ModTime()) {
+		} else if !e.IsFile(file.info) {
 			cause = ErrGone // and the kernel may hold the pages of a private one
 		}
 		if cause != nil {

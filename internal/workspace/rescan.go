@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"time"
 
 	"jarfs/internal/source"
 	"jarfs/resolve"
@@ -20,6 +21,30 @@ func (w *Workspace) Reindex() {
 	w.log.Info("rescanned")
 }
 
+// files returns those that the last scan read, even if it failed.
+func (s *Snapshot) files() source.Files {
+	if s.tried != nil {
+		return s.tried.Files()
+	}
+	return s.loaders.Files(s.opened()...)
+}
+
+// CatchUp rescans now if an entry has changed, so that a job which starts right after a build gets its
+// jars. It does not wait long for a disk.
+func (w *Workspace) CatchUp() {
+	const patience = 2 * time.Second
+	done := w.catchingUp.DoChan("", func() (any, error) { //nolint:forbidigo // The signature is singleflight's.
+		if w.Snapshot().files().EntriesChanged() {
+			w.rescan((*source.Loaders).Rescan)
+		}
+		return nil, nil
+	})
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
+}
+
 // rescan shows the loaders that scan gives. If it fails the view stays, since to leave a jar out would
 // change the winners.
 func (w *Workspace) rescan(scan func(*source.Loaders) (*source.Loaders, error)) {
@@ -33,12 +58,13 @@ func (w *Workspace) rescan(scan func(*source.Loaders) (*source.Loaders, error)) 
 		return
 	}
 	before := w.Snapshot()
-	next := w.changed(func(s *Snapshot) { s.loaders, s.outdated = loaders, "" })
+	next := w.changed(func(s *Snapshot) { s.loaders, s.outdated, s.tried = loaders, "", nil })
 	if err == nil {
 		err = w.resolve(next)
 	}
 	if err != nil {
 		next = w.changed(func(s *Snapshot) {
+			s.tried = loaders
 			s.outdated = fmt.Sprintf("the class path has changed, and the mount shows it as it was until this is mended: %v", err)
 		})
 		if next.outdated != before.outdated {

@@ -65,8 +65,8 @@ func (w *Workspace) FindShared(name string) (Shared, bool) {
 	}
 	w.sharer.mu.Lock()
 	defer w.sharer.mu.Unlock()
-	if resolved, ok := w.sharer.named[name]; ok {
-		return Shared{Jar: resolved}, true
+	if j, ok := w.sharer.named[name]; ok {
+		return Shared{Jar: j.path}, j.servesIn(w.sharer.last.view)
 	}
 	kept := w.dir.copyPath(sum, base)
 	return Shared{Jar: kept}, inside == "" && isMarked(kept)

@@ -28,7 +28,7 @@ func (w *Workspace) outOfReach(s *Sharing, public *permits) map[string]bool {
 			ok, leadsTo[a.Path()] = ok && open, append(leadsTo[a.Path()], resolved)
 		}
 		if out[a.Path()] = !ok; !p.Staged {
-			w.sharer.named[w.sharedName(a.Path())] = a.Path()
+			w.sharer.named[w.sharedName(a.Path())] = namedJar{a.Path(), a.State(), s.view.Edition()}
 		}
 	}
 	for grown := true; grown; {
@@ -67,8 +67,8 @@ func (w *Workspace) flattenShared(s *Sharing, snapshot *Snapshot, out map[string
 	}
 	add := func(path string, isDir bool) { s.flat.add(path, jar.FileURL(path, isDir)) }
 
-	if slices.ContainsFunc(own.protected, func(e jar.Entry) bool { return s.private[e] }) {
-		failed = fmt.Errorf("a file that --protect covers is in a class directory, and %w", ErrPrivate)
+	if err := w.CheckShared(own.protected...); err != nil {
+		failed = fmt.Errorf("--protect covers %w", err)
 	} else if own.protected != nil {
 		add(serve(own.paths[0]), false)
 	}

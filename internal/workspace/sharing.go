@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -35,7 +36,18 @@ type Sharing struct {
 type sharer struct {
 	mu    sync.Mutex
 	last  *Sharing
-	named map[string]string // for the path in SharedDir of each jar that the layers have had, its real path
+	named map[string]namedJar // those that the layers have had, by their path in SharedDir
+}
+
+type namedJar struct {
+	path    string
+	state   jar.FileState
+	edition uint64 // of the last view that had it
+}
+
+// servesIn lets a JVM go on with a jar that has left the view, and gives nobody what takes its path later.
+func (j namedJar) servesIn(view *resolve.View) bool {
+	return j.edition == view.Edition() || j.state.Alike(jar.StateOf(j.path))
 }
 
 // Sharing returns that of the present view. It may wait for the disk.
@@ -60,7 +72,7 @@ func (w *Workspace) share(snapshot *Snapshot) *Sharing {
 		served: map[string]string{}, dirs: map[string]*resolve.View{}, detached: map[*jar.Archive]string{},
 	}
 	if w.sharer.named == nil {
-		w.sharer.named = map[string]string{}
+		w.sharer.named = map[string]namedJar{}
 	}
 	public := &permits{fence: w.config.Mount}
 	if public.enter(filepath.Dir(w.config.Mount)) == "" {
@@ -72,6 +84,7 @@ func (w *Workspace) share(snapshot *Snapshot) *Sharing {
 		s.flat.urls = slices.Insert(s.flat.urls, 0, jar.FileURL(w.config.Mount, true))
 		s.warnings = append(s.warnings, fmt.Sprintf("the class path starts with the tree, since %v", err))
 	}
+	maps.DeleteFunc(w.sharer.named, func(_ string, j namedJar) bool { return !j.servesIn(s.view) })
 	s.made = time.Now()
 	return s
 }

@@ -14,7 +14,8 @@ type Snapshot struct {
 	View *resolve.View
 
 	loaders     *source.Loaders
-	outdated    string // why the last rescan failed
+	outdated    string          // why the last rescan failed
+	tried       *source.Loaders // how far that got
 	flat        flat
 	hidden      func() []string // the warnings about staged jars that others hide
 	state       state

@@ -18,19 +18,22 @@ const (
 // misses what another machine writes, a link that is pointed elsewhere, and more. Its events only
 // make that sooner.
 func (w *Workspace) watch() {
-	for w.awaitChange() {
+	var last, retry time.Time
+	for w.awaitChange(retry) {
 		start := time.Now()
 		w.rescan((*source.Loaders).Rescan)
-		if took := time.Since(start); w.Snapshot().outdated != "" {
-			w.sleep(min(max(pollEvery, restFactor*took), time.Minute))
-		} else {
-			w.sleep(took) // a file that is written without pause must not take a whole core
+		took := time.Since(start)
+		retry = start.Add(min(max(pollEvery, restFactor*took), time.Minute))
+		if start.Sub(last) < pollEvery { // a file that is written without pause must not take a whole core
+			w.sleep(max(took, pollEvery/2))
 		}
+		last = time.Now()
 	}
 }
 
-// awaitChange returns false at Close.
-func (w *Workspace) awaitChange() bool {
+// awaitChange returns false at Close. After a scan that failed it waits only until retry, since the
+// cause may be another than the files, such as too many open ones.
+func (w *Workspace) awaitChange(retry time.Time) bool {
 	var (
 		seen       *Snapshot
 		files      source.Files
@@ -42,14 +45,17 @@ func (w *Workspace) awaitChange() bool {
 	defer tick.Stop()
 	for round := 0; w.ctx.Err() == nil; round++ {
 		s := w.Snapshot()
-		if seen == nil || s.View != seen.View || s.loaders != seen.loaders {
-			files = s.loaders.Files(s.opened()...)
+		if seen == nil || s.View != seen.View || s.loaders != seen.loaders || s.tried != seen.tried {
+			files = s.files()
 			if bell.Watch(files) {
 				classesDue = time.Time{} // for what happened before it listened
 			}
+			if seen != nil && s.loaders != seen.loaders {
+				round = 0 // somebody else has rescanned
+			}
 		}
 		seen = s
-		changed := s.outdated != "" || files.EntriesChanged()
+		changed := s.outdated != "" && time.Now().After(retry) || files.EntriesChanged()
 		if start := time.Now(); !changed && start.After(classesDue) {
 			changed = files.ClassesChanged()
 			classesDue = start.Add(restFactor * time.Since(start))

@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"jarfs/internal/source"
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
@@ -35,8 +37,6 @@ type Config struct {
 	StateDir string
 	LogFile  string // "" for stderr
 	ReadOnly bool
-
-	AllowOther bool
 }
 
 // A Workspace is safe for concurrent use.
@@ -46,10 +46,11 @@ type Workspace struct {
 	dir     *stateDir
 	library *jarsync.Library
 
-	current  atomic.Pointer[Snapshot]
-	mu       sync.Mutex // orders the changes to current; never held while waiting for the library
-	onSwap   func(before, after *resolve.View)
-	scanning sync.Mutex // taken before mu
+	current    atomic.Pointer[Snapshot]
+	mu         sync.Mutex // orders the changes to current; never held while waiting for the library
+	onSwap     func(before, after *resolve.View)
+	scanning   sync.Mutex // taken before mu
+	catchingUp singleflight.Group
 
 	drafts     drafts
 	sharer     sharer

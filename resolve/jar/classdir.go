@@ -22,7 +22,7 @@ type scanner struct {
 
 func scanClassDir(path string, info fs.FileInfo, options Options) (*Archive, error) {
 	a := &Archive{path: path, info: info, loose: map[string]FileState{}}
-	stateOfInfo(info).Settle()
+	StateOfInfo(info).Settle()
 	s := scanner{archive: a, options: options, index: newIndexer()}
 	if s.scan(path, "", []fs.FileInfo{info}); s.index.err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: s.index.err}
@@ -57,7 +57,7 @@ func (s *scanner) scan(dir, prefix string, ancestors []fs.FileInfo) {
 			s.archive.loose[name] = FileState{} // a link's target may yet come
 			continue
 		}
-		state := stateOfInfo(info)
+		state := StateOfInfo(info)
 		switch {
 		case info.Mode().IsRegular():
 			s.note(name, state)

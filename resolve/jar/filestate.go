@@ -24,11 +24,24 @@ func StateOf(path string) FileState {
 	return stateOfStat(&stat)
 }
 
-func stateOfInfo(info fs.FileInfo) FileState { return stateOfStat(info.Sys().(*syscall.Stat_t)) }
+// StateOfInfo takes the result of a Stat or an Lstat.
+func StateOfInfo(info fs.FileInfo) FileState { return stateOfStat(info.Sys().(*syscall.Stat_t)) }
 
 func stateOfStat(s *syscall.Stat_t) FileState {
 	return FileState{s.Dev, s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano()}
 }
+
+// Alike reports whether two states may be of the same bytes, as they are before and after a chmod.
+func (s FileState) Alike(t FileState) bool {
+	s.changed = t.changed
+	return s == t
+}
+
+// State returns that of the jar, or of the top of the class directory, when it was indexed.
+func (a *Archive) State() FileState { return StateOfInfo(a.info) }
+
+// IsFile reports whether info is of the very file that an entry of a class directory was indexed from.
+func (e Entry) IsFile(info fs.FileInfo) bool { return e.archive.loose[e.Name()] == StateOfInfo(info) }
 
 // Settle waits until any later change must give another state. The kernel's clock moves in ticks, so a
 // change right after the last can have the same time. Call it before reading what s is to vouch for.
@@ -54,7 +67,7 @@ func (a *Archive) matchesDisk() bool {
 			return false
 		}
 	}
-	return StateOf(a.path) == stateOfInfo(a.info)
+	return StateOf(a.path) == a.State()
 }
 
 func stateOfFile(file *os.File) (FileState, error) {
@@ -62,5 +75,5 @@ func stateOfFile(file *os.File) (FileState, error) {
 	if err != nil {
 		return FileState{}, err
 	}
-	return stateOfInfo(info), nil
+	return StateOfInfo(info), nil
 }

@@ -14,7 +14,15 @@ var ErrFenced = errors.New("it is inside the mount point")
 
 // RealPath resolves the links in an absolute path. Unlike filepath.EvalSymlinks it stops short of
 // the fence.
-func (o Options) RealPath(path string) (string, error) {
+func (o Options) RealPath(path string) (string, error) { return o.follow(path, func(string) {}) }
+
+// Links returns the links that RealPath goes through.
+func (o Options) Links(path string) (links []string) {
+	_, _ = o.follow(path, func(link string) { links = append(links, link) })
+	return links
+}
+
+func (o Options) follow(path string, visit func(link string)) (string, error) {
 	const maxLinks = 40
 	fail := func(err error) (string, error) { return "", &fs.PathError{Op: "open", Path: path, Err: err} }
 	resolved, links := "/", 0
@@ -34,6 +42,7 @@ func (o Options) RealPath(path string) (string, error) {
 		} else if err != nil {
 			return fail(errors.Unwrap(err))
 		}
+		visit(next)
 		if links++; links > maxLinks {
 			return fail(syscall.ELOOP)
 		}

@@ -56,11 +56,11 @@ func (a *Archive) ReadWhole(read func(*os.File) error) (*io.SectionReader, error
 		return nil, err
 	}
 	now, err := stateOfFile(a.file)
-	switch was := stateOfInfo(a.info); {
+	switch was := a.State(); {
 	case err != nil:
-	case now.size != was.size || now.modified != was.modified:
+	case !now.Alike(was):
 		err = errors.New("it was written while it was read; try again when the build has ended")
-	case now.changed != was.changed:
+	case now != was:
 		err = CheckWhole(a.file) // it may only have lost its name, or a tool may have put its time back
 	}
 	return io.NewSectionReader(a.file, 0, a.info.Size()), err
