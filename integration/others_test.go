@@ -174,9 +174,23 @@ func TestPromise8AnotherUserCannotLeadTheMountToAPrivateFile(t *testing.T) {
 	s.jar("naming.jar", "META-INF/MANIFEST.MF", "Class-Path: ../home/private.zip\n")
 	s.jar("lib/base.jar", "base", "base")
 	s.sh("mkdir home/classes; echo SECRET > home/classes/loose; chmod 777 lib; jarfs mount mnt --allow-other --parent 'lib/*'")
-	guest.sh("cd lib; ln -s ../home/private.zip a.jar; ln -s ../home/classes b.jar; ln -s ../open.jar c.jar; cp ../naming.jar .")
-	s.want("jarfs status mnt | grep -c 'does not follow it'", "3")
-	guest.want("ls mnt", "META-INF\nbase\nopen")
+	s.sh("chgrp 65534 open.jar; chmod 640 open.jar")
+	guest.sh("ln -s ../open.jar lib/open.jar")
+	guest.awaitFile("open", "open")
+	for _, plant := range []string{"ln -s ../home/private.zip", "ln -s ../home/classes", "cp naming.jar"} {
+		guest.sh(plant + " lib/a.jar")
+		s.awaitWarning("does not follow it")
+		guest.want("ls mnt", "base\nopen")
+		s.refused("jarfs mount other --allow-other --parent 'lib/*'", "chown -h")
+		guest.sh("rm lib/a.jar")
+		s.await("the rescan", func() bool { return !s.status().Outdated })
+	}
+
+	// Nor by changing a link while it is checked.
+	guest.want(`cp lib/base.jar guest/own.jar
+		(while [ ! -e guest/stop ]; do ln -sf ../home/private.zip lib/l; mv lib/l lib/a.jar; cp guest/own.jar lib/l; mv lib/l lib/a.jar; rm lib/a.jar; done) &
+		for i in {1..60}; do cat mnt/.jarfs/classpath mnt/secret 2> /dev/null || :; done | grep -c -e private.zip -e SECRET || :
+		touch guest/stop; wait`, "0")
 }
 
 func TestPromise8OnlyTheOwnerChangesAnything(t *testing.T) {

@@ -78,13 +78,17 @@ func openMounted(given string) (c openChain, err error) {
 	if err != nil {
 		return c, err
 	}
-	status, err := readStatus(mount)
-	if err != nil {
-		return c, err
+	// A jar may go between the reading of the list and its opening.
+	for tries := 5; ; tries-- {
+		status, err := readStatus(mount)
+		if err != nil {
+			return c, err
+		}
+		chain, err := status.Chain()
+		if err == nil {
+			return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication, !isOurs(mount)}, nil
+		} else if tries == 1 || status.Outdated {
+			return c, fmt.Errorf("opening the mount's jars: %w", err)
+		}
 	}
-	chain, err := status.Chain()
-	if err != nil {
-		return c, fmt.Errorf("opening the mount's jars: %w", err)
-	}
-	return openChain{resolve.NewView(chain, 0), status.ChainWarnings, status.Fetched, status.Outdated, status.Library, status.Replication, !isOurs(mount)}, nil
 }

@@ -81,14 +81,15 @@ func (o *opener) open(paths []string, by *jar.Archive) ([]*jar.Archive, []error)
 
 // index takes a real path. In a rescan it keeps what has not changed, and is wary of a jar that has.
 func (o *opener) index(path string) (*jar.Archive, error) {
-	if o.earlier == nil {
-		return jar.Open(path, o.options)
+	options := o.options
+	if options.Direct = o.shared; o.earlier == nil {
+		return jar.Open(path, options)
 	}
 	old := o.earlier.byPath[path]
 	if old != nil && !o.reindex && o.earlier.trail.states[path] == jar.StateOf(path) && old.Current() {
 		return old, nil
 	}
-	a, err := jar.Open(path, o.options)
+	a, err := jar.Open(path, options)
 	if err != nil || a.IsDir() {
 		return a, err
 	}
@@ -156,7 +157,7 @@ func FitsClassPath(path string) bool { return !strings.ContainsAny(path, ":\n") 
 // skip warns of an entry that the JVM would skip too. It returns trouble of our own, such as too many
 // open files, since to skip a jar then would change the winner.
 func (o *opener) skip(path string, err error) error {
-	for _, ours := range []error{syscall.EMFILE, syscall.ENFILE, syscall.EIO, jar.ErrTooLarge, errUnfit} {
+	for _, ours := range []error{syscall.EMFILE, syscall.ENFILE, syscall.EIO, jar.ErrTooLarge, errUnfit, errLure} {
 		if errors.Is(err, ours) {
 			return err
 		}

@@ -24,7 +24,10 @@ func newTrail(options jar.Options) trail {
 func (t trail) visit(path string) (string, error) {
 	resolved, err := t.options.RealPath(path)
 	if errors.Is(err, jar.ErrFenced) {
-		_, _ = t.visit(filepath.Dir(path)) // which changes if path is a link, and is pointed elsewhere
+		links, _ := t.options.Links(path)
+		for _, link := range links { // whose directory changes if it is pointed elsewhere
+			_, _ = t.visit(filepath.Dir(link.Path))
+		}
 		return "", err
 	}
 	state := jar.StateOf(path)

@@ -33,15 +33,21 @@ func (s *Snapshot) files() source.Files {
 // jars. It does not wait long for a disk.
 func (w *Workspace) CatchUp() {
 	const patience = 2 * time.Second
-	done := w.catchingUp.DoChan("", func() (any, error) { //nolint:forbidigo // The signature is singleflight's.
+	if w.stalled.Load() > 0 {
+		return
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
 		if w.Snapshot().files().EntriesChanged() {
 			w.rescan((*source.Loaders).Rescan)
 		}
-		return nil, nil
-	})
+	}()
 	select {
 	case <-done:
 	case <-time.After(patience):
+		w.stalled.Add(1)
+		go func() { <-done; w.stalled.Add(-1) }()
 	}
 }
 

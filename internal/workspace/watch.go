@@ -12,6 +12,8 @@ const (
 	pollEvery = 400 * time.Millisecond
 	// restFactor keeps what costs more than a stat for each jar to 0.5% of a core.
 	restFactor = 200
+	// retryFactor does the same at 5% for a scan that keeps failing.
+	retryFactor = 20
 )
 
 // watch rescans the layers when they change, until Close. It asks the files themselves, since inotify
@@ -23,7 +25,7 @@ func (w *Workspace) watch() {
 		start := time.Now()
 		w.rescan((*source.Loaders).Rescan)
 		took := time.Since(start)
-		retry = start.Add(min(max(pollEvery, restFactor*took), time.Minute))
+		retry = start.Add(min(max(pollEvery, retryFactor*took), time.Minute))
 		if start.Sub(last) < pollEvery { // a file that is written without pause must not take a whole core
 			w.sleep(max(took, pollEvery/2))
 		}

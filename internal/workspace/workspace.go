@@ -17,8 +17,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/singleflight"
-
 	"jarfs/internal/source"
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
@@ -46,11 +44,11 @@ type Workspace struct {
 	dir     *stateDir
 	library *jarsync.Library
 
-	current    atomic.Pointer[Snapshot]
-	mu         sync.Mutex // orders the changes to current; never held while waiting for the library
-	onSwap     func(before, after *resolve.View)
-	scanning   sync.Mutex // taken before mu
-	catchingUp singleflight.Group
+	current  atomic.Pointer[Snapshot]
+	mu       sync.Mutex // orders the changes to current; never held while waiting for the library
+	onSwap   func(before, after *resolve.View)
+	scanning sync.Mutex   // taken before mu
+	stalled  atomic.Int32 // how many calls of CatchUp have outlasted their callers
 
 	drafts     drafts
 	sharer     sharer

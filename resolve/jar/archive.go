@@ -68,6 +68,8 @@ type Options struct {
 	Release int
 	// Fence is the real path of a directory that must not be touched, such as the caller's own mount.
 	Fence string
+	// Direct makes Open fail if it goes through a link, as it would if one has taken the place of a real path.
+	Direct bool
 }
 
 // Open indexes the jar or class directory at path. A jar stays open, so its entries can be read
@@ -79,6 +81,9 @@ func Open(path string, options Options) (*Archive, error) {
 		return nil, err
 	}
 	info, err := file.Stat()
+	if err == nil && options.Direct {
+		err = checkDirect(file)
+	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -19,7 +19,8 @@ type File struct {
 	state FileState
 }
 
-// NewFile takes over file, unless it fails, as it does if that is no jar or has another state.
+// NewFile takes over file, unless it fails, as it does if that is no jar, has another state, or was
+// opened through a link.
 func NewFile(file *os.File, state FileState) (*File, error) {
 	info, err := file.Stat()
 	if err != nil {
@@ -33,7 +34,7 @@ func NewFile(file *os.File, state FileState) (*File, error) {
 	}
 	f := &File{file: file, directory: max(l.start, 0), state: state}
 	f.sum, err = f.directorySum()
-	return f, errors.Join(err, f.check())
+	return f, errors.Join(err, f.check(), checkDirect(file))
 }
 
 func (f *File) directorySum() (uint32, error) {

@@ -14,15 +14,9 @@ var ErrFenced = errors.New("it is inside the mount point")
 
 // RealPath resolves the links in an absolute path. Unlike filepath.EvalSymlinks it stops short of
 // the fence.
-func (o Options) RealPath(path string) (string, error) { return o.follow(path, func(string) {}) }
+func (o Options) RealPath(path string) (string, error) { return o.follow(path, os.Readlink) }
 
-// Links returns the links that RealPath goes through.
-func (o Options) Links(path string) (links []string) {
-	_, _ = o.follow(path, func(link string) { links = append(links, link) })
-	return links
-}
-
-func (o Options) follow(path string, visit func(link string)) (string, error) {
+func (o Options) follow(path string, readlink func(string) (string, error)) (string, error) {
 	const maxLinks = 40
 	fail := func(err error) (string, error) { return "", &fs.PathError{Op: "open", Path: path, Err: err} }
 	resolved, links := "/", 0
@@ -35,14 +29,13 @@ func (o Options) follow(path string, visit func(link string)) (string, error) {
 		} else if next == o.Fence {
 			return fail(ErrFenced)
 		}
-		target, err := os.Readlink(next)
+		target, err := readlink(next)
 		if errors.Is(err, syscall.EINVAL) { // not a link
 			resolved = next
 			continue
 		} else if err != nil {
 			return fail(errors.Unwrap(err))
 		}
-		visit(next)
 		if links++; links > maxLinks {
 			return fail(syscall.ELOOP)
 		}
