@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,8 +30,12 @@ func (f *mountFlags) checkOverlap(config workspace.Config) error {
 	}
 	for _, pattern := range append(slices.Concat(config.Parents...), config.Child...) {
 		matches, _ := source.Expand(pattern) // to open the layers says what is wrong
-		for _, path := range append([]string{pattern}, matches...) {
-			check("the class path's entry", path)
+		check("the class path's entry", pattern)
+		for _, path := range matches {
+			// Beside the pattern, only a link can lead anywhere else.
+			if _, err := os.Readlink(path); err == nil || filepath.Dir(path) != filepath.Dir(pattern) || filepath.Base(path) == filepath.Base(config.Mount) {
+				check("the class path's entry", path)
+			}
 		}
 	}
 	check("the state directory", config.StateDir)

@@ -20,6 +20,7 @@ const (
 // misses what another machine writes, a link that is pointed elsewhere, and more. Its events only
 // make that sooner.
 func (w *Workspace) watch() {
+	w.sleep(pollEvery / 8) // until the mount has answered
 	var last, retry time.Time
 	for w.awaitChange(retry) {
 		start := time.Now()
