@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,6 +56,7 @@ func (s *soak) measure(first usage) usage {
 }
 
 func (s *soak) excess(u, first usage) (err error) {
+	uploaders := len(slices.DeleteFunc(slices.Clone(s.series), func(j *series) bool { return !j.isStaged() }))
 	for what, over := range map[string]bool{
 		"descriptors": u.files > first.files+len(s.series), // a look-up that was held up can keep a replaced jar
 		"connections": u.sockets > idleClients,
@@ -64,7 +66,7 @@ func (s *soak) excess(u, first usage) (err error) {
 		"copies":      u.copies != s.copies.Load() || u.copyBytes != s.copied.Load(),
 		"other state": u.spools > 0 || u.otherBytes > first.otherBytes+4096,
 		// A restart can cut off each writer's upload, and the next attempt. They are swept an hour later.
-		"abandoned uploads": u.abandoned > 2*len(s.series)*s.restarts,
+		"abandoned uploads": u.abandoned > 2*uploaders*s.restarts,
 	} {
 		if over {
 			err = errors.Join(err, errors.New("not flat: "+what))

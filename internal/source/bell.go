@@ -82,9 +82,10 @@ func (b *Bell) AwaitQuiet(limit time.Duration) {
 	}
 }
 
-// Close stops the ringing.
+// Close stops the ringing, until the next Watch.
 func (b *Bell) Close() {
 	if watcher := b.watcher; watcher != nil {
 		go func() { _ = watcher.Close() }() // the kernel takes its time
 	}
+	*b = Bell{}
 }

@@ -48,13 +48,13 @@ func (w *Workspace) awaitChange(retry time.Time) bool {
 	defer tick.Stop()
 	for round := 0; w.ctx.Err() == nil; round++ {
 		s := w.Snapshot()
+		if seen != nil && s.loaders != seen.loaders { // somebody else has rescanned, and a directory may be another now
+			bell.Close()
+			round = 0
+		}
 		if seen == nil || s.View != seen.View || s.loaders != seen.loaders || s.tried != seen.tried {
-			files = s.files()
-			if bell.Watch(files) {
+			if files = s.files(); bell.Watch(files) {
 				classesDue = time.Time{} // for what happened before it listened
-			}
-			if seen != nil && s.loaders != seen.loaders {
-				round = 0 // somebody else has rescanned
 			}
 		}
 		seen = s
