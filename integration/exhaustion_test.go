@@ -80,6 +80,29 @@ func TestPromise4EveryRequestOfPrepareFails(t *testing.T) {
 	}
 }
 
+func TestAReadThatLosesTheNameNodeIsNotAnEmptyFile(t *testing.T) {
+	s := newSite(t)
+	c, lib := s.hdfs()
+	relay := s.newRelay(c)
+	s.jar("app.jar", "a", "a")
+	library := " --library " + relay.url + lib
+	s.sh("jarfs push app.jar" + library + "; jarfs prepare --child app.jar" + library)
+	for _, command := range []string{"jarfs library verify", "jarfs library gc --unused-for 1d"} {
+		want := s.sh(command + library)
+		for n, reached := 1, true; reached; n++ {
+			relay.take()
+			relay.decide(func(method string) fate {
+				return fate{answerLost: method == "getBlockLocations" && relay.calls[method] == n}
+			})
+			s.want(command+library, want)
+			if reached = relay.take()["getBlockLocations"] >= n; n == 1 && !reached {
+				t.Errorf("%s has read nothing", command)
+			}
+		}
+		relay.decide(nil)
+	}
+}
+
 func everyRequestFails(s *site, way string) {
 	c, lib := s.hdfs()
 	relay, w := s.newRelay(c), s.witness(c, lib)

@@ -26,7 +26,10 @@ func (s *Store) Read(ctx context.Context, name string, w io.Writer) error {
 		if isErasureCoded(file.Stat()) {
 			return refusal{s.path(name) + " is erasure-coded, which jarfs can't read; remove it, or copy it to a replicated directory", errors.ErrUnsupported}
 		}
-		_, err = io.Copy(callersWriter{w}, file)
+		n, err := io.Copy(callersWriter{w}, file)
+		if err == nil && n < file.Stat().Size() { // the client gives the end of a connection as that of the file
+			err = io.ErrUnexpectedEOF
+		}
 		return err
 	})
 }
