@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jarfs/internal/source"
 	"jarfs/resolve/jar"
 )
 
@@ -30,7 +31,7 @@ func explainBusy(err error, mount string) error {
 
 // useOf returns the first use that a process makes of mount, or "". It never touches the mount.
 func useOf(proc, mount string) string {
-	inside := func(path string) bool { return strings.HasPrefix(path+"/", mount+"/") }
+	inside := func(path string) bool { return source.IsWithin(path, mount) }
 	descriptors, _ := os.ReadDir(proc + "/fd")
 	for _, fd := range descriptors {
 		if path, _ := os.Readlink(proc + "/fd/" + fd.Name()); inside(path) {

@@ -57,7 +57,7 @@ func checkOutside(what, path, mount string) error {
 	inside := errors.Is(err, jar.ErrFenced)
 	if errors.Is(err, fs.ErrNotExist) { // as the mount point's parent may not, yet
 		resolved, _ := realPath(path) // whoever uses it says what is wrong
-		inside = strings.HasPrefix(resolved+"/", mount+"/")
+		inside = source.IsWithin(resolved, mount)
 	}
 	if inside {
 		return fmt.Errorf("%s %q is inside the mount point, which would hide it; mount on an empty directory of its own", what, path)

@@ -65,7 +65,7 @@ func (p Plan) Command(args []string) (Command, error) {
 
 func (p Plan) javaCommand(args []string) (c Command, err error) {
 	// The mount's own views add nothing to its chain.
-	inMount := func(path string) bool { return strings.HasPrefix(path+"/", p.Mount+"/") }
+	inMount := func(path string) bool { return source.IsWithin(path, p.Mount) }
 	jvm, err := ParseJVM(slices.DeleteFunc(args, func(arg string) bool {
 		file, ok := strings.CutSuffix(arg, "/.jarfs/args")
 		return ok && strings.HasPrefix(file, "@") && slices.ContainsFunc(RealEntries([]string{file[1:]}), inMount)

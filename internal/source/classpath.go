@@ -214,6 +214,11 @@ func Absolute(path string) (string, error) {
 	return filepath.Clean(path), nil
 }
 
+// IsWithin reports whether path is dir or below it, by their text. Nothing is within "".
+func IsWithin(path, dir string) bool {
+	return dir != "" && strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
 // ExpandHome does what the shell leaves undone inside the quotes that a wildcard needs.
 func ExpandHome(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {

@@ -74,7 +74,7 @@ func (s *Status) reopen(paths []string) ([]*jar.Archive, error) {
 		var some []string
 		var places []int
 		for i, path := range paths {
-			if isWithin(path, s.Mount) == (fence == "") {
+			if source.IsWithin(path, s.Mount) == (fence == "") {
 				some, places = append(some, path), append(places, i)
 			}
 		}

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"jarfs/internal/source"
 	"jarfs/resolve/jar"
 )
 
@@ -43,7 +43,7 @@ func (p *permits) reach(path string) (file reached, ok bool) {
 	if file.path = path; path != "/" && (path != p.root || !p.given) {
 		dir, name := p.enter(filepath.Dir(path)), filepath.Base(path)
 		file.path = filepath.Join(dir, name)
-		if dir == "" || file.path == p.fence || p.given && isWithin(dir, p.root) && name[0] == '.' {
+		if dir == "" || file.path == p.fence || p.given && source.IsWithin(dir, p.root) && name[0] == '.' {
 			return file, false
 		}
 	}
@@ -66,7 +66,7 @@ func (p *permits) enter(path string) string {
 	}
 	p.dirs[path] = ""
 	dir, ok := p.reach(path)
-	need, inRoot := fs.FileMode(unix.X_OK), isWithin(dir.path, p.root)
+	need, inRoot := fs.FileMode(unix.X_OK), source.IsWithin(dir.path, p.root)
 	if inRoot {
 		need |= unix.R_OK
 	}
@@ -99,8 +99,4 @@ func (f reached) allows(need fs.FileMode) bool {
 func onFUSE(dir string) bool {
 	var disk unix.Statfs_t
 	return unix.Statfs(dir, &disk) != nil || disk.Type == unix.FUSE_SUPER_MAGIC
-}
-
-func isWithin(path, dir string) bool {
-	return dir != "" && strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"jarfs/internal/source"
 	"jarfs/resolve"
 	"jarfs/resolve/jar"
 )
@@ -96,7 +97,7 @@ func (w *Workspace) flattenShared(s *Sharing, snapshot *Snapshot, out map[string
 			} else {
 				add(serve(detached), false)
 			}
-		case listed && isWithin(own.urls[i].Path(), w.config.Mount):
+		case listed && source.IsWithin(own.urls[i].Path(), w.config.Mount):
 			s.flat.add(path, own.urls[i])
 		default:
 			add(path, a.IsDir())
